@@ -1,0 +1,17 @@
+# The library and the program.
+
+find_package(Threads REQUIRED)
+find_library(MSGPACK_LIBRARY NAMES libmsgpackc.a libmsgpack-c.a REQUIRED)
+find_library(YAML_LIBRARY NAMES libyaml.a REQUIRED)
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
+list(FILTER library_sources EXCLUDE REGEX "/src/(cli|isa/generator)/")
+add_library(lanec_core STATIC ${library_sources})
+target_link_libraries(lanec_core PUBLIC ${MSGPACK_LIBRARY} ${YAML_LIBRARY} Threads::Threads m)
+include(cmake/tables.cmake)
+
+file(GLOB program_sources CONFIGURE_DEPENDS src/cli/*.c)
+if(program_sources)
+    add_executable(lanec ${program_sources})
+    target_link_libraries(lanec PRIVATE lanec_core)
+endif()

@@ -1,0 +1,1 @@
+# The instruction tables become C during the build.

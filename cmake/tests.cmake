@@ -1,0 +1,25 @@
+# Each tests/AREA/NAME_test.c is a cmocka program, linked with the other C files of its folder.
+# An area that needs more than that says so in its own tests.cmake.
+
+file(GLOB test_programs CONFIGURE_DEPENDS tests/*/*_test.c)
+foreach(source ${test_programs})
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME area)
+    cmake_path(GET source STEM stem)
+    if(NOT TARGET ${area}_fixtures)
+        file(GLOB fixtures CONFIGURE_DEPENDS ${folder}/*.c)
+        list(FILTER fixtures EXCLUDE REGEX "_test\\.c$")
+        add_library(${area}_fixtures INTERFACE)
+        target_sources(${area}_fixtures INTERFACE ${fixtures})
+        target_include_directories(${area}_fixtures INTERFACE tests)
+        target_link_libraries(${area}_fixtures INTERFACE lanec_core cmocka)
+    endif()
+    add_executable(${area}_${stem} ${source})
+    target_link_libraries(${area}_${stem} PRIVATE ${area}_fixtures)
+    add_test(NAME ${area}/${stem} COMMAND ${area}_${stem} WORKING_DIRECTORY ${folder})
+endforeach()
+
+file(GLOB area_scripts CONFIGURE_DEPENDS tests/*/tests.cmake)
+foreach(script ${area_scripts})
+    include(${script})
+endforeach()

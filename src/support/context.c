@@ -1,0 +1,167 @@
+#include "support/context.h"
+
+#include <stdlib.h>
+
+Context *context_create(void) {
+    Context *context = calloc(1, sizeof *context);
+    if (!context)
+        return NULL;
+    context->arena = &context->own_arenas[0];
+    context->scratch = &context->own_arenas[1];
+    *context->arena = (Arena){.context = context, .sibling = context->scratch};
+    *context->scratch = (Arena){.context = context};
+    return context;
+}
+
+Context *context_create_child(const Context *parent) {
+    Context *child = context_create();
+    if (child)
+        child->sources = parent->sources;
+    return child;
+}
+
+void context_destroy(Context *context) {
+    if (!context)
+        return;
+    /* The other arenas' records are in the first one, so it goes last. */
+    for (Arena *arena = context->arena->sibling; arena; arena = arena->sibling)
+        arena_free_memory(arena);
+    arena_free_memory(context->arena);
+    free(context);
+}
+
+Status context_guard(Context *context, void (*job)(void *data), void *data) {
+    jmp_buf landing;
+    jmp_buf *outer = context->guard;
+    context->guard = &landing;
+    if (setjmp(landing)) {
+        context->guard = outer;
+        return (Status){context->failure};
+    }
+    job(data);
+    context->guard = outer;
+    return (Status){NULL};
+}
+
+const Source *context_add_source(Context *context, const char *name, String text, bool is_binary) {
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    if (!is_binary && string_starts_with(text, byte_order_mark))
+        text = (String){text.bytes + strlen(byte_order_mark), text.size - strlen(byte_order_mark)};
+    uint64_t first_position = 1;
+    if (context->sources.count)
+        first_position += ARRAY_LAST(context->sources)->first_position + ARRAY_LAST(context->sources)->text.size;
+    if (first_position + text.size >= UINT32_MAX)
+        context_fail(context, NO_LOCATION, "%s: the inputs are larger than the limit of 4 GiB", name);
+    Source *source = NEW(context->arena, Source);
+    *source = (Source){name, text, (uint32_t)first_position, is_binary};
+    ARRAY_PUSH(context->arena, context->sources, source);
+    return source;
+}
+
+static const Source *find_source(const Context *context, SourceLocation at) {
+    uint32_t low = 0;
+    uint32_t high = context->sources.count;
+    while (low < high) {
+        uint32_t middle = (low + high) / 2;
+        if (context->sources.items[middle]->first_position <= at.position)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low ? context->sources.items[low - 1] : NULL;
+}
+
+static void locate(Context *context, Diagnostic *diagnostic, SourceLocation at) {
+    const Source *source = find_source(context, at);
+    if (!source)
+        return;
+    diagnostic->file = source->name;
+    if (source->is_binary)
+        return;
+    String text = source->text;
+    size_t offset = MIN(at.position - source->first_position, text.size);
+    LineCursor *cursor = &context->cursor;
+    if (cursor->source != source || cursor->line_start > offset)
+        *cursor = (LineCursor){source, 0, 1};
+    for (size_t scanned = cursor->line_start; scanned < offset; scanned++)
+        if (text.bytes[scanned] == '\n')
+            *cursor = (LineCursor){source, scanned + 1, cursor->line + 1};
+    size_t line_end = offset;
+    while (line_end < text.size && text.bytes[line_end] != '\n' && text.bytes[line_end] != '\r')
+        line_end++;
+    diagnostic->line = cursor->line;
+    diagnostic->column = (uint32_t)(offset - cursor->line_start) + 1;
+    if (text.size)
+        diagnostic->line_text = (String){text.bytes + cursor->line_start, line_end - cursor->line_start};
+}
+
+static Diagnostic *record(Context *context, Diagnostic *diagnostic) {
+    if (context->last_diagnostic)
+        context->last_diagnostic->next = diagnostic;
+    else
+        context->first_diagnostic = diagnostic;
+    context->last_diagnostic = diagnostic;
+    context->error_count += diagnostic->severity == SEVERITY_ERROR;
+    return diagnostic;
+}
+
+static Diagnostic *report(Context *context, Severity severity, SourceLocation at, const char *format,
+                          va_list arguments) {
+    Buffer message = {.arena = context->arena};
+    buffer_format_list(&message, format, arguments);
+    Diagnostic *diagnostic = NEW(context->arena, Diagnostic);
+    diagnostic->severity = severity;
+    diagnostic->message = message.bytes;
+    locate(context, diagnostic, at);
+    return record(context, diagnostic);
+}
+
+Diagnostic *context_report(Context *context, Severity severity, SourceLocation at, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    Diagnostic *diagnostic = report(context, severity, at, format, arguments);
+    va_end(arguments);
+    return diagnostic;
+}
+
+const Diagnostic *context_adopt(Context *context, const Diagnostic *diagnostic) {
+    Diagnostic *copy = arena_copy(context->arena, diagnostic, sizeof *diagnostic);
+    copy->message = string_copy(context->arena, string_from(diagnostic->message)).bytes;
+    copy->line_text = string_copy(context->arena, diagnostic->line_text);
+    if (diagnostic->file)
+        copy->file = string_copy(context->arena, string_from(diagnostic->file)).bytes;
+    copy->next = NULL;
+    return record(context, copy);
+}
+
+void context_fail(Context *context, SourceLocation at, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    const Diagnostic *error = report(context, SEVERITY_ERROR, at, format, arguments);
+    va_end(arguments);
+    context_unwind(context, error);
+}
+
+void context_unwind(Context *context, const Diagnostic *error) {
+    context->failure = error;
+    longjmp(*context->guard, 1);
+}
+
+void context_fail_out_of_memory(Context *context) {
+    if (!context->out_of_memory.message) {
+        context->out_of_memory.message = "out of memory";
+        record(context, &context->out_of_memory);
+    }
+    context_unwind(context, &context->out_of_memory);
+}
+
+void context_fail_invariant(Context *context, const char *condition, const char *function) {
+    context_fail(context, NO_LOCATION, "internal error in %s: expected %s", function, condition);
+}
+
+void *context_malloc(Context *context, size_t size) {
+    void *memory = ++context->allocation_count == context->failing_allocation ? NULL : malloc(size);
+    if (!memory)
+        context_fail_out_of_memory(context);
+    return memory;
+}

@@ -1,0 +1,107 @@
+#include "support/text.h"
+
+#include "support/context.h"
+
+#include <stdio.h>
+
+enum { LONGEST_SUGGESTION = 96 };
+
+String string_copy(Arena *arena, String string) {
+    char *bytes = arena_allocate(arena, string.size + 1);
+    if (string.size)
+        memcpy(bytes, string.bytes, string.size);
+    bytes[string.size] = 0;
+    return (String){bytes, string.size};
+}
+
+String string_format(Arena *arena, const char *format, ...) {
+    Buffer buffer = {.arena = arena};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_format_list(&buffer, format, arguments);
+    va_end(arguments);
+    return buffer_string(&buffer);
+}
+
+static uint32_t edit_distance(String a, String b) {
+    uint32_t row[LONGEST_SUGGESTION + 1];
+    FOR_EACH_INDEX (column, b.size + 1)
+        row[column] = column;
+    FOR_EACH_INDEX (line, a.size) {
+        uint32_t diagonal = row[0]++;
+        FOR_EACH_INDEX (column, b.size) {
+            uint32_t replaced = diagonal + (a.bytes[line] != b.bytes[column]);
+            uint32_t skipped = MIN(row[column], row[column + 1]) + 1;
+            diagonal = row[column + 1];
+            row[column + 1] = MIN(replaced, skipped);
+        }
+    }
+    return row[b.size];
+}
+
+void suggestion_offer(Suggestion *suggestion, const char *candidate) {
+    String word = suggestion->word;
+    String offered = string_from(candidate);
+    size_t limit = suggestion->best ? suggestion->distance : MIN(word.size / 3 + 1, 4);
+    size_t size_difference = MAX(word.size, offered.size) - MIN(word.size, offered.size);
+    if (offered.size > LONGEST_SUGGESTION || size_difference >= limit)
+        return;
+    uint32_t distance = edit_distance(word, offered);
+    if (distance < limit) {
+        suggestion->best = candidate;
+        suggestion->distance = distance;
+    }
+}
+
+void buffer_grow(Buffer *buffer, size_t extra) {
+    if (extra > SIZE_MAX / 4)
+        context_fail_out_of_memory(buffer->arena->context);
+    size_t capacity = MAX(buffer->capacity * 2, buffer->size + extra + 64);
+    char *bytes = arena_allocate(buffer->arena, capacity);
+    if (buffer->size)
+        memcpy(bytes, buffer->bytes, buffer->size);
+    buffer->bytes = bytes;
+    buffer->capacity = capacity;
+}
+
+void buffer_append_zeros(Buffer *buffer, size_t size) {
+    memset(buffer_extend(buffer, size), 0, size);
+}
+
+static inline void append_digits(Buffer *buffer, uint64_t value, uint32_t base) {
+    char digits[20];
+    size_t start = sizeof digits;
+    do {
+        digits[--start] = "0123456789abcdef"[value % base];
+        value /= base;
+    } while (value);
+    buffer_append(buffer, digits + start, sizeof digits - start);
+}
+
+void buffer_append_decimal(Buffer *buffer, int64_t value) {
+    if (value < 0)
+        buffer_append_char(buffer, '-');
+    append_digits(buffer, value < 0 ? 0 - (uint64_t)value : (uint64_t)value, 10);
+}
+
+void buffer_append_hex(Buffer *buffer, uint64_t value) {
+    buffer_append_text(buffer, "0x");
+    append_digits(buffer, value, 16);
+}
+
+void buffer_format(Buffer *buffer, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_format_list(buffer, format, arguments);
+    va_end(arguments);
+}
+
+void buffer_format_list(Buffer *buffer, const char *format, va_list arguments) {
+    va_list measuring;
+    va_copy(measuring, arguments);
+    int measured = vsnprintf(NULL, 0, format, measuring);
+    va_end(measuring);
+    size_t size = measured > 0 ? (size_t)measured : 0;
+    /* A buffer always has room for one more byte, which takes the terminator. */
+    vsnprintf(buffer_extend(buffer, size), size + 1, format, arguments);
+}

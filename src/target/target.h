@@ -1,0 +1,73 @@
+/* target/target.h: what is being compiled for: a processor, its features, a wave size and a triple. */
+#pragma once
+
+#include "support/bits.h"
+#include "support/context.h"
+#include "target/features.h"
+
+/* In order of age, so that generations compare. CDNA is GFX9 with features. */
+typedef enum {
+    GEN_R600,
+    GEN_R700,
+    GEN_EVERGREEN,
+    GEN_NORTHERN_ISLANDS,
+    GFX6,
+    GFX7,
+    GFX8,
+    GFX9,
+    GFX10,
+    GFX11,
+    GFX12
+} Generation;
+
+typedef enum { OS_NONE, OS_AMDHSA, OS_MESA3D, OS_AMDPAL } OperatingSystem;
+
+/* Of xnack and sramecc, which code may be built to run with, without, or either way. */
+typedef enum { SETTING_UNSUPPORTED, SETTING_ANY, SETTING_OFF, SETTING_ON } TargetSetting;
+
+typedef struct {
+    uint64_t words[BIT_WORDS(FEATURE_COUNT)];
+} FeatureSet;
+
+typedef struct Processor Processor;
+
+typedef struct {
+    const Processor *processor;
+    const char *name; /* "gfx803", also where "fiji" was asked for */
+    Generation generation;
+    OperatingSystem os;
+    FeatureSet features;
+    TargetSetting xnack, sramecc;
+    uint32_t wave_size;
+    uint32_t code_object_version;
+
+    uint32_t addressable_sgprs; /* s0 up to the first special register */
+    uint32_t lds_bytes;         /* the most that a work-group can have */
+    uint32_t most_waves;        /* on one SIMD */
+    uint32_t simd_vgprs;        /* shared by those waves, at this wave size */
+    uint32_t vgpr_granule;      /* the hardware allocates in multiples of this */
+} Target;
+
+static inline bool target_has(const Target *target, Feature feature) {
+    return bits_test(target->features.words, feature);
+}
+
+static inline bool target_is_r600(const Target *target) {
+    return target->generation < GFX6;
+}
+
+/* Each string is spelt as llc takes it; `cpu` and `features` may be empty. Fails, at `at`, on a name that is unknown
+ * and on features that the processor cannot have. */
+Target target_create(Context *context, SourceLocation at, String triple, String cpu, String features);
+
+/* How many waves fit on a SIMD, by vector registers alone, and the most registers that let so many fit. Where
+ * accumulation registers share the file, they count too. */
+uint32_t target_waves_for_vgprs(const Target *target, uint32_t vgprs);
+uint32_t target_vgprs_for_waves(const Target *target, uint32_t waves);
+/* The same for scalar registers, counting vcc, flat_scratch and xnack_mask. */
+uint32_t target_waves_for_sgprs(const Target *target, uint32_t sgprs);
+uint32_t target_sgprs_for_waves(const Target *target, uint32_t waves);
+/* How many waves fit on a SIMD when each work-group has so many work-items and bytes of LDS. */
+uint32_t target_waves_for_group(const Target *target, uint32_t group_size, uint32_t lds_bytes);
+/* The fewest waves that a SIMD must hold for a work-group of this size to launch. */
+uint32_t target_least_waves(const Target *target, uint32_t group_size);
