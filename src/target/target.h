@@ -29,6 +29,9 @@ typedef struct {
     uint64_t words[BIT_WORDS(FEATURE_COUNT)];
 } FeatureSet;
 
+/* With FEATURE_SGPR_INIT_BUG every kernel must claim just this many, vcc and the like included. */
+enum { SGPRS_WITH_INIT_BUG = 96 };
+
 typedef struct Processor Processor;
 
 typedef struct {
@@ -57,8 +60,20 @@ static inline bool target_is_r600(const Target *target) {
 }
 
 /* Each string is spelt as llc takes it; `cpu` and `features` may be empty. Fails, at `at`, on a name that is unknown
- * and on features that the processor cannot have. */
+ * and on choices that the processor cannot make, such as wave32 before GFX10. Asking for instructions that it lacks
+ * has no effect, since device libraries do so in functions that never run there. */
 Target target_create(Context *context, SourceLocation at, String triple, String cpu, String features);
+
+/* Fails where the code object version is unknown, or too old for the processor. */
+void target_set_code_object_version(Context *context, SourceLocation at, Target *target, uint32_t version);
+
+/* llc's name for the feature. */
+const char *target_feature_name(Feature feature);
+/* "amdgcn-amd-amdhsa--gfx90a:sramecc+:xnack-", as .amdgcn_target and the metadata have it. */
+String target_id(Arena *arena, const Target *target);
+
+/* How many scalar registers a wave is given beyond those that it names, for vcc, xnack_mask and flat_scratch. */
+uint32_t target_extra_sgprs(const Target *target, bool uses_vcc, bool uses_flat_scratch);
 
 /* How many waves fit on a SIMD, by vector registers alone, and the most registers that let so many fit. Where
  * accumulation registers share the file, they count too. */
