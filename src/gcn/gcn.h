@@ -1,0 +1,68 @@
+/* gcn/gcn.h: the back end for GCN, RDNA and CDNA: one function in legal form becomes machine code. */
+#pragma once
+
+#include "ir/module.h"
+#include "support/pass_log.h"
+#include "target/target.h"
+
+typedef enum { CYCLE_COUNTER_DEFAULT, CYCLE_COUNTER_CORE, CYCLE_COUNTER_REALTIME } CycleCounter;
+
+typedef struct {
+    const Target *target;
+    uint32_t level; /* of -O */
+    bool verifies;  /* after every pass */
+    bool contracts; /* -fp-contract=fast */
+    bool lists;     /* makes assembly text besides the code */
+    CycleCounter cycle_counter;
+    uint32_t sgpr_limit, vgpr_limit; /* where not 0, shrinks the register file, so that small kernels spill */
+    PassLog *log;
+} GcnOptions;
+
+typedef enum {
+    REFERENCE_ABSOLUTE_LOW,
+    REFERENCE_ABSOLUTE_HIGH,
+    REFERENCE_RELATIVE_LOW,
+    REFERENCE_RELATIVE_HIGH,
+    REFERENCE_GOT_LOW,
+    REFERENCE_GOT_HIGH,
+} ReferenceKind;
+
+/* A 32-bit literal that the linker fills in. */
+typedef struct {
+    ReferenceKind kind;
+    const Global *global; /* NULL for a symbol that the loader defines, such as SCRATCH_RSRC_DWORD0 */
+    String name;
+    int64_t addend;
+    uint32_t offset; /* of the literal in the function's code */
+} CodeReference;
+
+typedef struct {
+    uint32_t offset;
+    uint32_t debug_location; /* indexes Module.debug_locations */
+} CodeLine;
+
+/* Every figure is the function's own, without what it calls. */
+typedef struct {
+    const Function *function;
+    String code;
+    String listing; /* labels and instructions, without the function's own label */
+    ARRAY(CodeReference) references;
+    ARRAY(CodeLine) lines;
+    ARRAY(const Global *) callees;
+    bool calls_indirectly;
+
+    uint32_t sgprs, vgprs, agprs; /* one above the highest that it names, vcc and the like apart */
+    bool uses_vcc, uses_flat_scratch;
+    uint32_t sgpr_spills, vgpr_spills;
+    uint32_t stack_bytes; /* for each lane */
+    bool has_dynamic_stack;
+
+    /* Of an entry point. */
+    uint32_t inputs; /* bits by Input: those that the descriptor must enable */
+    uint32_t user_sgprs;
+    uint32_t preloaded_kernarg_words;
+} CompiledFunction;
+
+/* Works in the function's arena, which the caller may release afterwards; the result is all in `results`.
+ * Failures go to the function's context. */
+CompiledFunction *gcn_compile(Function *function, const GcnOptions *options, Arena *results);

@@ -1,0 +1,244 @@
+/* gcn/machine.h: machine code in SSA form, from selection until registers are assigned.
+ *
+ * A temporary is one 32-bit register. A wider operand is a list of temporaries that must be in consecutive registers
+ * when the instruction runs, and the allocator sees to that. So a value of the IR is just a list of temporaries;
+ * building, splitting or casting one takes no instruction; and liveness and spilling are exact to the word.
+ *
+ * A block has two sets of edges. Lanes follow `lane` edges, and vector temporaries are live along those. The wave
+ * follows `wave` edges, through both sides of a divergent branch, and scalar temporaries are live along those.
+ *
+ * scc, m0 and the mode register are not allocated. An instruction that reads one sees the last write before it in the
+ * same block, and every pass keeps it so. exec changes only between blocks, or inside a pseudo-instruction. */
+#pragma once
+
+#include "gcn/gcn.h"
+#include "ir/analysis/alias.h"
+#include "isa/isa.h"
+
+/* An index into MachineFunction.temps. 0 is no temporary: as a source it is undefined, and never a result. */
+typedef uint32_t Temp;
+#define NO_TEMP ((Temp)0)
+
+typedef enum { BANK_SCALAR, BANK_VECTOR, BANK_ACCUMULATOR, BANK_COUNT } Bank;
+
+typedef enum {
+    /* Selection makes these. */
+    PSEUDO_ENTRY = OPCODE_COUNT, /* the function's first instruction: its results, all fixed, are what it is given */
+    /* One word. A source for each predecessor along lane edges: a temporary, a constant or NO_TEMP. A vector phi may
+     * have sources of any bank; a scalar phi, only scalar ones. */
+    PSEUDO_PHI,
+    /* An i1, as a lane mask. A source is a mask, 0, all ones, or absent. Only the bits of active lanes are right. */
+    PSEUDO_MASK_PHI,
+    /* One word, from a temporary or a constant, to any bank but from a vector one to the scalar one. */
+    PSEUDO_COPY,
+    /* A scalar pair gets the address of `reference`, or of its GOT entry: the kind is the LOW one. Clobbers scc. */
+    PSEUDO_ADDRESS,
+    /* sources[0] is the callee's address. The other sources and the results are fixed. `callee` may be NULL. */
+    PSEUDO_CALL,
+    /* `assembly`, with its operands. Results come first in its numbering. */
+    PSEUDO_ASSEMBLY,
+    /* No code, and the scheduler moves across it only what `fields.immediate` allows, as llvm.amdgcn.sched.barrier. */
+    PSEUDO_SCHEDULE_BARRIER,
+
+    /* Terminators, one at the end of each block. */
+    PSEUDO_JUMP,
+    PSEUDO_BRANCH_UNIFORM,   /* to the first successor where scc is set */
+    PSEUDO_BRANCH_DIVERGENT, /* the lanes in the mask go to the first successor; inactive lanes' bits are ignored */
+    /* Sources are fixed. In an entry point it ends the program, unless it has sources. In a function, sources[0] is the
+     * return address, which is not fixed; or, with MACHINE_TAIL_CALL, the address to jump to. */
+    PSEUDO_RETURN,
+    PSEUDO_UNREACHABLE,
+
+    /* Later passes make these. */
+    PSEUDO_NARROW_EXEC, /* terminator: see gcn/exec_masks.h */
+    PSEUDO_SKIP,        /* terminator: to the second wave successor where no lane is active */
+    PSEUDO_SPILL,       /* the source goes to slot `fields.immediate` of its bank */
+    PSEUDO_RELOAD,
+    PSEUDO_PARALLEL_COPY, /* of registers: each source to the result with its index */
+    PSEUDO_END,
+} PseudoOpcode;
+
+typedef enum {
+    MACHINE_NONE,
+    MACHINE_TEMPS,
+    MACHINE_CONSTANT,
+    MACHINE_REGISTER, /* one that is not allocated: exec, m0, null, the stack pointer, the scratch descriptor */
+    MACHINE_SYMBOL,   /* a literal: the instruction's `reference` */
+} MachineOperandKind;
+
+typedef enum {
+    CONSTRAINT_FIXED = 1 << 0,         /* the temporaries must be at `reg` */
+    CONSTRAINT_EARLY_CLOBBER = 1 << 1, /* a result that may not overlap a source */
+    /* A source that must be where results[tied_result] is. Unless it is one of the instruction's own sources, as
+     * a returning buffer atomic's data is, it comes after those and has no place in the encoding. */
+    CONSTRAINT_TIED = 1 << 2,
+    CONSTRAINT_PREFERS_TIE = 1 << 3, /* a source whose register the first result should take, as v_fma's addend */
+} OperandConstraint;
+
+typedef struct {
+    uint8_t kind;        /* MachineOperandKind */
+    uint8_t width;       /* in words; of a constant, 1 or 2 */
+    uint8_t modifiers;   /* OperandModifier */
+    uint8_t part;        /* OperandPart */
+    uint8_t constraints; /* OperandConstraint */
+    uint8_t tied_result;
+    uint16_t reg; /* Register: of MACHINE_REGISTER, of a fixed operand, and of all once assigned */
+    union {
+        Temp few[2]; /* up to two temporaries; see operand_temps */
+        Temp *many;
+        uint64_t constant;
+    };
+} MachineOperand;
+
+typedef struct {
+    String text;        /* with $0 and ${0:c} still in it */
+    uint64_t *clobbers; /* bits by Register */
+} InlineAssembly;
+
+typedef enum {
+    MACHINE_SIDE_EFFECTS = 1 << 0, /* never removed, and stays in order with all such and with all memory accesses */
+    MACHINE_READS_M0 = 1 << 1,     /* where the row does not say so, as LDS before GFX9 */
+    MACHINE_SOFT_WAIT = 1 << 2,    /* a wait from the memory model, which may go where nothing is outstanding */
+    MACHINE_TAIL_CALL = 1 << 3,
+    MACHINE_SCATTERED =
+        1 << 4,              /* an image instruction with NSA: its address words are the sources after SOURCE_EXTRA */
+    MACHINE_PINNED = 1 << 5, /* nothing moves across it: it changes the float mode or exec */
+} MachineFlag;
+
+/* Operands are in the places that isa/instruction.h gives. A vector ALU instruction has ENCODING_NATURAL unless it is
+ * SDWA or DPP, and must be legal in e32 or e64 whatever registers it gets; the shorter form, the swap of sources that
+ * allows it, and v_fmac for v_fma are chosen after assignment. */
+typedef struct {
+    uint16_t opcode;  /* Opcode or PseudoOpcode */
+    uint8_t encoding; /* Encoding */
+    uint8_t flags;    /* MachineFlag */
+    uint16_t result_count;
+    uint32_t source_count;
+    uint32_t position; /* its number in the function, as of the last numbering */
+    Fields fields;
+    const Value *origin;        /* for locations; may be NULL */
+    const MemoryAccess *access; /* of all that touches memory or orders it; NULL is taken to conflict with all */
+    union {
+        const CodeReference *reference;
+        const Global *callee;
+        const InlineAssembly *assembly;
+    };
+    MachineOperand operands[]; /* results, then sources */
+} MachineInstruction;
+
+typedef struct MachineBlock MachineBlock;
+typedef ARRAY(MachineInstruction *) MachineCode;
+typedef ARRAY(MachineBlock *) MachineBlocks;
+
+typedef struct {
+    MachineBlocks predecessors, successors;
+} Edges;
+
+typedef struct MachineLoop {
+    MachineBlock *header, *latch; /* the first and last of its blocks */
+    struct MachineLoop *parent;
+    uint32_t depth;
+} MachineLoop;
+
+struct MachineBlock {
+    uint32_t index; /* in MachineFunction.blocks */
+    MachineCode phis, code;
+    Edges lane, wave;
+    MachineBlock *dominator; /* along lane edges */
+    MachineLoop *loop;
+};
+
+typedef struct {
+    uint8_t bank; /* Bank */
+    MachineInstruction *definition;
+} TempInfo;
+
+enum { STACK_POINTER = 32, FRAME_POINTER = 33, RETURN_ADDRESS = 30 };
+
+/* Selection fills this in. Offsets are in bytes for each lane. */
+typedef struct {
+    uint32_t bytes; /* arguments that came on the stack, then allocas; spill slots will follow */
+    /* Where a function's frame starts: STACK_POINTER if it has no calls and no dynamic allocas, else FRAME_POINTER.
+     * An entry point's starts at address 0. Without flat scratch, both registers count bytes for the whole wave. */
+    uint16_t base_register;
+    bool has_calls, is_dynamic;
+    bool is_flat_accessible; /* a flat access, here or in a callee, may reach scratch */
+    /* Where scratch is reached by buffer instructions: the four SGPRs that hold the descriptor once the prologue has
+     * run. They are never allocated. */
+    uint16_t descriptor_register;
+    /* An entry point's inputs, by Input, for the prologue. INPUT_WAVE_SCRATCH_OFFSET has a register even where the
+     * input is not enabled, since spilling may yet enable it. */
+    uint16_t input_registers[INPUT_COUNT];
+} Frame;
+
+typedef struct MachineFunction {
+    Context *context;
+    Arena *arena;
+    const Target *target;
+    const GcnOptions *options;
+    Function *source;
+    CompiledFunction *compiled; /* selection sets the entry point's inputs; later passes, the rest */
+    Arena *results;             /* what `compiled` points to is in here */
+    uint32_t mask_width;        /* words in a lane mask */
+
+    MachineBlocks blocks; /* at selection, one for each block of the IR, in its order and with its edges */
+    ARRAY(TempInfo) temps;
+    Frame frame;
+
+    struct Budget *budget;
+    struct Liveness *liveness;
+    struct Assignment *assignment;
+    struct HardwareCode *hardware;
+} MachineFunction;
+
+/* Whether scratch is reached by scratch_* instructions rather than through a buffer descriptor. */
+static inline bool gcn_uses_flat_scratch(const Target *target) {
+    return target_has(target, FEATURE_ARCHITECTED_FLAT_SCRATCH) || target_has(target, FEATURE_ENABLE_FLAT_SCRATCH);
+}
+
+static inline MachineOperand *machine_result(const MachineInstruction *instruction, uint32_t index) {
+    return (MachineOperand *)&instruction->operands[index];
+}
+
+static inline MachineOperand *machine_source(const MachineInstruction *instruction, uint32_t index) {
+    return (MachineOperand *)&instruction->operands[instruction->result_count + index];
+}
+
+/* Of MACHINE_TEMPS: `width` of them. */
+static inline Temp *operand_temps(const MachineOperand *operand) {
+    return operand->width <= COUNT_OF(operand->few) ? (Temp *)operand->few : operand->many;
+}
+
+static inline Bank temp_bank(const MachineFunction *function, Temp temp) {
+    return (Bank)function->temps.items[temp].bank;
+}
+
+static inline MachineOperand machine_temp(Temp temp) {
+    return (MachineOperand){.kind = MACHINE_TEMPS, .width = 1, .few = {temp}};
+}
+
+static inline MachineOperand machine_constant(uint64_t bits, uint32_t width) {
+    return (MachineOperand){.kind = MACHINE_CONSTANT, .width = (uint8_t)width, .constant = bits};
+}
+
+static inline MachineOperand machine_register(uint32_t reg, uint32_t width) {
+    return (MachineOperand){.kind = MACHINE_REGISTER, .width = (uint8_t)width, .reg = (uint16_t)reg};
+}
+
+Temp machine_add_temp(MachineFunction *function, Bank bank);
+/* An operand of so many new temporaries. */
+MachineOperand machine_add_temps(MachineFunction *function, Bank bank, uint32_t width);
+/* An operand of these temporaries, which it copies. They are of one bank, and at least one is not NO_TEMP; one may
+ * appear twice, and in any number of other tuples. Two instructions may share a list: no pass changes it in place. */
+MachineOperand machine_tuple(MachineFunction *function, const Temp *temps, uint32_t width);
+
+/* With all operands absent, and in no block. */
+MachineInstruction *machine_create(MachineFunction *function, uint32_t opcode, uint32_t result_count,
+                                   uint32_t source_count);
+/* Adds the instruction, whose results must be set, and records it as their definition. */
+void machine_append(MachineFunction *function, MachineCode *code, MachineInstruction *instruction);
+
+/* OpcodeFlag, for pseudo-instructions too. */
+uint32_t machine_opcode_flags(const MachineInstruction *instruction);
+
+void machine_print(Buffer *out, const MachineFunction *function);

@@ -1,0 +1,22 @@
+/* ir/analysis/alias.h: the one alias query, for merging, scheduling and scalar loads. */
+#pragma once
+
+#include "ir/module.h"
+
+/* All that the query needs, found once for each access. */
+typedef struct {
+    uint32_t spaces;     /* bits by AddressSpace: the memory that it may touch */
+    const Value *object; /* the argument, global or alloca that the address comes from, or NULL */
+    const Value *base;   /* the address less `offset`, or NULL where unknown */
+    int64_t offset;
+    uint32_t size; /* 0 where unknown */
+    const AliasInfo *info;
+    bool reads, writes;
+    bool is_invariant; /* no write can matter to it */
+    bool is_ordered;   /* volatile, atomic, a fence or a barrier: keeps its place among other ordered accesses */
+} MemoryAccess;
+
+/* For any instruction. What it cannot see into, such as a call, may touch everything. */
+MemoryAccess alias_describe(const Function *function, const Value *instruction);
+/* Whether the two, made by one lane in one iteration, must stay in their order. */
+bool alias_conflict(const Function *function, const MemoryAccess *a, const MemoryAccess *b);

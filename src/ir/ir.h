@@ -1,0 +1,293 @@
+/* ir/ir.h: the SSA form of one function.
+ *
+ * Values and blocks sit in the function's arena and have dense ids, which index side arrays. Constants belong to a
+ * function too, so functions share nothing that a pass changes, and compile on separate threads.
+ * It is LLVM's IR, less what readers spell out: getelementptr is arithmetic and OP_POINTER_ADD, a constant expression
+ * is instructions, cmpxchg gives only the old value, and poison is undef. */
+#pragma once
+
+#include "ir/type.h"
+#include "support/context.h"
+#include "support/map.h"
+
+typedef struct Value Value;
+typedef struct Block Block;
+typedef struct Loop Loop;
+typedef struct Function Function;
+typedef struct Global Global;
+typedef struct Module Module;
+typedef struct CallInfo CallInfo;
+typedef struct AliasInfo AliasInfo;
+
+typedef enum {
+    /* These are in no block. */
+    OP_CONSTANT, /* an integer, float or pointer scalar: `bits`, zero-extended, or `words` above 64 bits */
+    OP_UNDEF,
+    OP_ZERO,      /* of a vector or aggregate */
+    OP_COMPOSITE, /* a vector or aggregate of constants, undefs and globals */
+    OP_GLOBAL,    /* the address of `global`; for LDS, once laid out, `index` is that address */
+    OP_ARGUMENT,  /* number `index` */
+
+    OP_ADD,
+    OP_SUB,
+    OP_MUL,
+    OP_UDIV,
+    OP_SDIV,
+    OP_UREM,
+    OP_SREM,
+    OP_SHL,
+    OP_LSHR,
+    OP_ASHR,
+    OP_AND,
+    OP_OR,
+    OP_XOR,
+    OP_UMUL_HIGH,
+    OP_SMUL_HIGH,
+    OP_FADD,
+    OP_FSUB,
+    OP_FMUL,
+    OP_FDIV,
+    OP_FREM,
+    OP_FNEG,
+    OP_ICMP, /* by `predicate` */
+    OP_FCMP,
+    OP_SELECT,
+    OP_FREEZE,
+
+    OP_TRUNC,
+    OP_ZEXT,
+    OP_SEXT,
+    OP_FPTRUNC,
+    OP_FPEXT,
+    OP_FPTOUI,
+    OP_FPTOSI,
+    OP_UITOFP,
+    OP_SITOFP,
+    OP_PTRTOINT,
+    OP_INTTOPTR,
+    OP_BITCAST,
+    OP_SPACE_CAST,
+    OP_POINTER_ADD, /* a pointer, and bytes as an integer of the space's index width */
+
+    OP_EXTRACT_ELEMENT, /* vector, index */
+    OP_INSERT_ELEMENT,  /* vector, element, index */
+    OP_SHUFFLE,         /* two vectors, by `shuffle_mask` */
+    OP_BUILD_VECTOR,    /* one operand an element */
+    OP_EXTRACT_VALUE,   /* member `index`, one level down */
+    OP_INSERT_VALUE,    /* aggregate, member; at `index`, one level down */
+    OP_RESULT,          /* number `index` of a value of TYPE_RESULTS, which it follows at once with its fellows */
+
+    OP_ALLOCA,  /* the operand is the size in bytes; `memory.alignment_log2` */
+    OP_LOAD,    /* pointer */
+    OP_STORE,   /* pointer, value */
+    OP_ATOMIC,  /* pointer, value; `memory.operation` */
+    OP_CMPXCHG, /* pointer, expected, replacement */
+    OP_FENCE,
+    OP_VA_ARG,
+
+    OP_INTRINSIC, /* `intrinsic`, with its arguments */
+    OP_CALL,      /* the callee, then the arguments; `call` */
+    OP_ASSEMBLY,  /* the arguments; `call` */
+    OP_PHI,       /* one operand for each of the block's predecessors, in their order */
+
+    /* Terminators. Their targets are the block's successors. */
+    OP_JUMP,
+    OP_BRANCH, /* to the first successor where true */
+    OP_SWITCH, /* the key, then a constant for each successor but the first, which is the default */
+    OP_RETURN,
+    OP_UNREACHABLE,
+    OP_COUNT,
+} Operation;
+
+/* Numbered as in bitcode. A float predicate is the set of outcomes that it accepts: equal 1, greater 2, less 4,
+ * unordered 8. */
+typedef enum {
+    FCMP_FALSE,
+    FCMP_OEQ,
+    FCMP_OGT,
+    FCMP_OGE,
+    FCMP_OLT,
+    FCMP_OLE,
+    FCMP_ONE,
+    FCMP_ORD,
+    FCMP_UNO,
+    FCMP_UEQ,
+    FCMP_UGT,
+    FCMP_UGE,
+    FCMP_ULT,
+    FCMP_ULE,
+    FCMP_UNE,
+    FCMP_TRUE,
+    ICMP_EQ = 32,
+    ICMP_NE,
+    ICMP_UGT,
+    ICMP_UGE,
+    ICMP_ULT,
+    ICMP_ULE,
+    ICMP_SGT,
+    ICMP_SGE,
+    ICMP_SLT,
+    ICMP_SLE,
+} Predicate;
+
+typedef enum {
+    FLAG_NO_UNSIGNED_WRAP = 1 << 0,
+    FLAG_NO_SIGNED_WRAP = 1 << 1, /* also a pointer addition's nusw */
+    FLAG_EXACT = 1 << 2,
+    FLAG_DISJOINT = 1 << 3,
+    FLAG_NON_NEGATIVE = 1 << 4,
+    FLAG_IN_BOUNDS = 1 << 5,
+    FLAG_NO_NANS = 1 << 6,
+    FLAG_NO_INFINITIES = 1 << 7,
+    FLAG_NO_SIGNED_ZEROS = 1 << 8,
+    FLAG_ALLOW_RECIPROCAL = 1 << 9,
+    FLAG_CONTRACT = 1 << 10,
+    FLAG_APPROXIMATE = 1 << 11,
+    FLAG_REASSOCIATE = 1 << 12,
+    FLAG_VOLATILE = 1 << 13,
+    FLAG_NON_TEMPORAL = 1 << 14,
+    FLAG_INVARIANT = 1 << 15,    /* nothing writes this memory while the kernel runs */
+    FLAG_UNCLOBBERED = 1 << 16,  /* the kernel has not written this memory before the load */
+    FLAG_SIGN_EXTENDS = 1 << 17, /* a load of fewer bytes than its type has */
+    FLAG_NO_FINE_GRAINED_MEMORY = 1 << 18,
+    FLAG_NO_REMOTE_MEMORY = 1 << 19,
+    FLAG_IGNORE_DENORMAL_MODE = 1 << 20,
+    FLAG_NOT_PRIVATE = 1 << 21, /* of a flat access */
+    /* Set by divergence analysis: lanes may disagree on this value, or on this branch. */
+    FLAG_DIVERGENT = 1 << 22,
+} ValueFlag;
+
+typedef enum {
+    ORDER_NONE,
+    ORDER_UNORDERED,
+    ORDER_MONOTONIC,
+    ORDER_ACQUIRE,
+    ORDER_RELEASE,
+    ORDER_ACQUIRE_RELEASE,
+    ORDER_SEQUENTIAL,
+} Ordering;
+
+typedef enum { SCOPE_SYSTEM, SCOPE_AGENT, SCOPE_WORKGROUP, SCOPE_WAVEFRONT, SCOPE_THREAD } Scope;
+
+/* Numbered as in bitcode. */
+typedef enum {
+    ATOMIC_XCHG,
+    ATOMIC_ADD,
+    ATOMIC_SUB,
+    ATOMIC_AND,
+    ATOMIC_NAND,
+    ATOMIC_OR,
+    ATOMIC_XOR,
+    ATOMIC_MAX,
+    ATOMIC_MIN,
+    ATOMIC_UMAX,
+    ATOMIC_UMIN,
+    ATOMIC_FADD,
+    ATOMIC_FSUB,
+    ATOMIC_FMAX,
+    ATOMIC_FMIN,
+    ATOMIC_UINC_WRAP,
+    ATOMIC_UDEC_WRAP,
+    ATOMIC_USUB_COND,
+    ATOMIC_USUB_SAT,
+    ATOMIC_FMAXIMUM,
+    ATOMIC_FMINIMUM,
+} AtomicOperation;
+
+typedef struct {
+    uint8_t alignment_log2;
+    uint8_t source_alignment_log2; /* of memcpy and memmove, whose destination has the other */
+    uint8_t ordering;              /* Ordering; of cmpxchg, what covers both success and failure */
+    uint8_t scope;                 /* Scope */
+    bool is_one_space;             /* a "one-as" scope */
+    uint8_t operation;             /* AtomicOperation */
+    /* Where not 0, a load or store touches only so many bytes: it extends or truncates its integer. */
+    uint8_t narrow_bytes;
+    uint8_t fenced_spaces; /* bits by AddressSpace, from "amdgpu-synchronize-as"; 0 for all */
+} MemoryInfo;
+
+typedef struct Use {
+    Value *value;
+    Value *user;
+    struct Use *next, **link; /* among the uses of `value` */
+} Use;
+
+struct Value {
+    uint8_t operation;  /* Operation */
+    uint8_t predicate;  /* Predicate */
+    uint16_t intrinsic; /* Intrinsic */
+    uint32_t flags;     /* ValueFlag */
+    uint32_t id;
+    uint32_t operand_count;
+    Type type;
+    Use *operands;
+    Use *first_use;
+    Block *block;
+    Value *previous, *next;
+    SourceLocation location;
+    uint32_t debug_location; /* indexes Module.debug_locations; 0 for none */
+    union {
+        uint32_t index;
+        uint32_t alias_info; /* of a memory access: indexes Module.alias_infos; 0 for none */
+        float allowed_ulps;  /* of fdiv and sqrt, from !fpmath; 0 for exact */
+    };
+    /* From !range or range(): so many high bits are zero. */
+    uint8_t known_leading_zeros;
+    union {
+        uint64_t bits;
+        const uint64_t *words; /* lowest first */
+        Global *global;
+        const int32_t *shuffle_mask; /* -1 for undef */
+        MemoryInfo memory;
+        const CallInfo *call;
+        const String *text; /* an intrinsic's metadata argument, which is not among its operands */
+    };
+};
+
+typedef ARRAY(Value *) ValueArray;
+typedef ARRAY(Block *) BlockArray;
+
+struct Block {
+    uint32_t id;
+    Value *first, *last; /* phis come first; `last` is the terminator */
+    Block *previous, *next;
+    BlockArray predecessors, successors; /* one entry an edge, so a block may appear twice */
+
+    /* Filled by the analyses in ir/analysis, and stale once edges change. */
+    uint32_t order; /* its place in the function's list */
+    Block *dominator;
+    uint32_t dominance_first, dominance_last; /* this block's subtree, as a range of a numbering */
+    Loop *loop;                               /* the innermost, or NULL */
+};
+
+struct Loop {
+    Block *header, *latch;
+    Loop *parent;
+    uint32_t depth; /* 1 for an outermost loop */
+};
+
+static inline Value *ir_operand(const Value *value, uint32_t index) {
+    return value->operands[index].value;
+}
+
+static inline bool ir_has_one_use(const Value *value) {
+    return value->first_use && !value->first_use->next;
+}
+
+static inline bool ir_is_divergent(const Value *value) {
+    return value->flags & FLAG_DIVERGENT;
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses): these declare their first argument
+#define FOR_EACH_BLOCK(block, function) for (Block *block = (function)->first_block; block; block = block->next)
+
+/* The body may remove the current instruction, or add others before it, but must not remove the next one. */
+#define FOR_EACH_INSTRUCTION(value, block)                                                  \
+    for (Value *value = (block)->first, *after_##value = value ? value->next : NULL; value; \
+         value = after_##value, after_##value = value ? value->next : NULL)
+
+/* The body may change the current use. */
+#define FOR_EACH_USE(use, value)                                                    \
+    for (Use *use = (value)->first_use, *after_##use = use ? use->next : NULL; use; \
+         use = after_##use, after_##use = use ? use->next : NULL)
+// NOLINTEND(bugprone-macro-parentheses)

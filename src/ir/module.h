@@ -1,0 +1,236 @@
+/* ir/module.h: globals, functions and their attributes: all of a module that is not instructions. */
+#pragma once
+
+#include "ir/ir.h"
+
+typedef struct {
+    bool is_array, is_packed;
+    uint64_t count;          /* of members or elements */
+    const Type *members;     /* one, for an array */
+    const uint64_t *offsets; /* of a struct's members */
+    uint64_t size;
+    uint32_t alignment;
+} Aggregate;
+
+typedef enum {
+    LINKAGE_EXTERNAL,
+    LINKAGE_INTERNAL,
+    LINKAGE_PRIVATE,
+    LINKAGE_WEAK,
+    LINKAGE_WEAK_ODR,
+    LINKAGE_LINK_ONCE,
+    LINKAGE_LINK_ONCE_ODR,
+    LINKAGE_AVAILABLE_EXTERNALLY,
+    LINKAGE_EXTERNAL_WEAK,
+    LINKAGE_COMMON,
+    LINKAGE_APPENDING,
+} Linkage;
+
+typedef enum { VISIBILITY_DEFAULT, VISIBILITY_HIDDEN, VISIBILITY_PROTECTED } Visibility;
+
+/* An address within a variable's initial bytes, or what an alias stands for. */
+typedef struct {
+    uint64_t offset;
+    uint32_t size;
+    Global *target;
+    int64_t addend;
+} DataReference;
+
+typedef enum { GLOBAL_VARIABLE, GLOBAL_FUNCTION, GLOBAL_ALIAS } GlobalKind;
+
+struct Global {
+    GlobalKind kind;
+    uint32_t id; /* indexes Module.globals */
+    String name, section;
+    SourceLocation location;
+    Linkage linkage;
+    Visibility visibility;
+    AddressSpace space;
+    uint32_t alignment;
+    bool is_defined, is_constant, is_dso_local, is_externally_initialised;
+    bool is_kept; /* by llvm.used or llvm.compiler.used */
+
+    Function *function;
+    uint64_t size;
+    const uint8_t *bytes; /* NULL where all are zero or undefined */
+    bool is_undefined_data;
+    ARRAY(DataReference) references;
+};
+
+typedef enum {
+    CONVENTION_C, /* also fastcc and coldcc */
+    CONVENTION_KERNEL,
+    CONVENTION_GFX,
+    CONVENTION_VS,
+    CONVENTION_LS,
+    CONVENTION_HS,
+    CONVENTION_ES,
+    CONVENTION_GS,
+    CONVENTION_PS,
+    CONVENTION_CS,
+} Convention;
+
+typedef enum {
+    PARAMETER_IN_REGISTER = 1 << 0,
+    PARAMETER_SIGN_EXTEND = 1 << 1,
+    PARAMETER_ZERO_EXTEND = 1 << 2,
+    PARAMETER_BY_VALUE = 1 << 3,
+    PARAMETER_BY_REFERENCE = 1 << 4,
+    PARAMETER_STRUCT_RETURN = 1 << 5,
+    PARAMETER_NO_ALIAS = 1 << 6,
+    PARAMETER_READ_ONLY = 1 << 7,
+    PARAMETER_WRITE_ONLY = 1 << 8,
+    PARAMETER_NON_NULL = 1 << 9,
+    PARAMETER_NO_CAPTURE = 1 << 10,
+} ParameterFlag;
+
+typedef struct {
+    Type type;
+    uint32_t flags;     /* ParameterFlag */
+    uint32_t alignment; /* of what it points to; 0 where not given */
+    Type pointee;       /* of byval, byref and sret */
+} Parameter;
+
+typedef struct {
+    Convention convention;
+    Parameter result;
+    Parameter *parameters;
+    uint32_t parameter_count;
+    bool is_variadic;
+} Signature;
+
+typedef enum {
+    ATTRIBUTE_ALWAYS_INLINE = 1 << 0,
+    ATTRIBUTE_NO_INLINE = 1 << 1,
+    ATTRIBUTE_CONVERGENT = 1 << 2,
+    ATTRIBUTE_NO_RETURN = 1 << 3,
+    ATTRIBUTE_NO_RECURSE = 1 << 4,
+    ATTRIBUTE_NEVER_READS = 1 << 5,
+    ATTRIBUTE_NEVER_WRITES = 1 << 6,
+    ATTRIBUTE_NO_OPTIMISE = 1 << 7,
+    ATTRIBUTE_WILL_RETURN = 1 << 8,
+} FunctionAttribute;
+
+struct CallInfo {
+    Signature signature;  /* with a parameter for every argument, variadic ones too */
+    uint32_t fixed_count; /* of those, how many are not variadic */
+    uint32_t attributes;  /* FunctionAttribute */
+    bool is_tail, must_tail;
+    String assembly, constraints;
+    bool has_side_effects;
+};
+
+typedef struct {
+    String key, value;
+} StringAttribute;
+
+/* What the hardware or the caller hands to a function besides its arguments. */
+typedef enum {
+    INPUT_SCRATCH_DESCRIPTOR,
+    INPUT_DISPATCH_PTR,
+    INPUT_QUEUE_PTR,
+    INPUT_KERNARG_PTR,
+    INPUT_DISPATCH_ID,
+    INPUT_FLAT_SCRATCH_INIT,
+    INPUT_WORKGROUP_ID_X,
+    INPUT_WORKGROUP_ID_Y,
+    INPUT_WORKGROUP_ID_Z,
+    INPUT_WAVE_SCRATCH_OFFSET,
+    INPUT_WORKITEM_ID_X,
+    INPUT_WORKITEM_ID_Y,
+    INPUT_WORKITEM_ID_Z,
+    INPUT_IMPLICITARG_PTR,
+    INPUT_LDS_KERNEL_ID,
+    INPUT_COUNT,
+} Input;
+
+/* One of a kernel's arguments as the IR declared it, for the metadata. The strings are OpenCL's, or empty. */
+typedef struct {
+    Parameter parameter;
+    String name, type_name, base_type_name, access_qualifier, type_qualifier;
+    uint32_t offset, size, alignment; /* in the argument segment; set by lowering */
+} KernelArgument;
+
+struct Function {
+    Module *module;
+    Global *global;
+    /* Where the body grows, and whose failures and scratch memory a pass uses. The thread that compiles the function
+     * replaces both with its own. */
+    Arena *arena;
+    Context *context;
+
+    Signature signature;
+    uint32_t attributes; /* FunctionAttribute */
+    const StringAttribute *string_attributes;
+    uint32_t string_attribute_count;
+    KernelArgument *kernel_arguments;
+    uint32_t kernel_argument_count;
+    uint32_t required_group_size[3], group_size_hint[3]; /* zeros where not given */
+    uint32_t least_group_size, most_group_size;
+    bool flushes_float_denormals, flushes_other_denormals;
+
+    Value **arguments;
+    Block *first_block, *last_block;   /* the first is the entry, and has no predecessors */
+    uint32_t value_count, block_count; /* above every id */
+    NumberMap constants;
+
+    /* Set by the module passes, for this function together with all that it may call. */
+    uint32_t inputs;    /* bits by Input */
+    uint32_t lds_bytes; /* of a kernel, without dynamic LDS */
+    bool uses_dynamic_lds;
+    uint32_t explicit_kernarg_bytes, implicit_kernarg_offset, kernarg_alignment;
+};
+
+/* What type-based alias analysis and alias scopes say of an access. Sets are sorted. */
+struct AliasInfo {
+    IndexArray scopes, no_alias_scopes; /* index Module.scope_domains */
+    uint32_t access_type;               /* indexes Module.type_parents; 0 for unknown */
+};
+
+typedef struct {
+    uint32_t file; /* indexes Module.debug_files */
+    uint32_t line, column;
+} DebugLocation;
+
+typedef struct {
+    String directory, name;
+} DebugFile;
+
+typedef struct DataLayout DataLayout;
+
+struct Module {
+    Context *context;
+    Arena *arena;
+    String triple, assembly;
+    SourceLocation triple_location;
+    const DataLayout *layout;
+    uint32_t code_object_version; /* 0 where not given */
+    uint32_t opencl_version[2]; /* zeros where not given */
+    ARRAY(String) printf_formats;
+
+    ARRAY(Global *) globals;
+    StringMap globals_by_name;
+    ARRAY(Aggregate) aggregates;
+    ARRAY(AliasInfo) alias_infos;
+    IndexArray scope_domains;
+    IndexArray type_parents; /* the tree of scalar access types; a root's parent is 0 */
+    ARRAY(DebugLocation) debug_locations;
+    ARRAY(DebugFile) debug_files;
+};
+
+/* An entry point is started by the hardware: a kernel or a shader. */
+static inline bool function_is_entry_point(const Function *function) {
+    return function->signature.convention != CONVENTION_C && function->signature.convention != CONVENTION_GFX;
+}
+
+/* NULL where the function lacks it. */
+const String *function_attribute(const Function *function, const char *key);
+/* Reads an attribute of the form "A" or "A,B", leaving what is not given as it is. */
+void function_attribute_numbers(const Function *function, const char *key, uint32_t numbers[2]);
+
+/* By the module's data layout. A type's size includes the padding up to its alignment; its stored size does not. */
+Type module_pointer_type(const Module *module, uint32_t space);
+uint32_t module_index_bits(const Module *module, uint32_t space);
+uint64_t module_size_of(const Module *module, Type type);
+uint64_t module_stored_size_of(const Module *module, Type type);
+uint32_t module_alignment_of(const Module *module, Type type);

@@ -1,0 +1,20 @@
+/* middle/middle.h: from IR as it was read to the legal form of ir/legal.h. Failures go to the context. */
+#pragma once
+
+#include "ir/module.h"
+#include "support/pass_log.h"
+#include "target/target.h"
+
+typedef struct {
+    const Target *target;
+    uint32_t level; /* of -O */
+    bool verifies;  /* after every pass */
+    bool contracts; /* -fp-contract=fast */
+    PassLog *log;
+} MiddleOptions;
+
+/* The passes that need the whole module: inlining, LDS layout, each function's inputs. Functions that are no longer
+ * needed lose `is_defined`. */
+void middle_run_on_module(Module *module, const MiddleOptions *options);
+/* The rest. Reads nothing of other functions that this call changes, so functions may run on separate threads. */
+void middle_run_on_function(Function *function, const MiddleOptions *options);
