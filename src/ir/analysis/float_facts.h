@@ -1,0 +1,11 @@
+/* ir/analysis/float_facts.h: what can be proved of a floating-point value, by a short search of its operands. */
+#pragma once
+
+#include "ir/module.h"
+
+bool float_is_never_nan(const Value *value);
+/* Whether llvm.canonicalize would leave it as it is: it is no signalling NaN, and no denormal where those flush. */
+bool float_is_canonical(const Function *function, const Value *value);
+
+/* Of a scalar constant of any floating-point type. */
+double float_constant_value(const Value *constant);

@@ -1,0 +1,10 @@
+/* middle/optimise/simplify.h: constant folding, and the identities that need no new instruction. */
+#pragma once
+
+#include "ir/build.h"
+
+/* A constant, or a value that exists already, which equals the instruction; or NULL. */
+Value *simplify_instruction(Function *function, const Value *instruction);
+
+/* For an instruction that was just built and has no uses: removes it and returns its equal, or else returns it. */
+Value *simplified(Function *function, Value *instruction);
