@@ -3,16 +3,16 @@
 enum { DEFAULT_CODE_OBJECT_VERSION = 6, OLDEST_CODE_OBJECT_VERSION = 4, NEWEST_CODE_OBJECT_VERSION = 6 };
 
 typedef struct {
-    char name[41];
+    char name[48];
     uint8_t name_size;
     bool is_choice;
-    uint8_t first, last; /* the generations in which every processor has it */
+    uint16_t generations; /* a bit for each in which every processor has it */
 } FeatureRow;
 
-#define BETWEEN(first, last) first, last
-#define SINCE(first) first, UINT8_MAX
-#define ONLY(generation) generation, generation
-#define BY_PROCESSOR UINT8_MAX, 0
+#define BETWEEN(first, last) ((2 << (last)) - (1 << (first)))
+#define SINCE(first) BETWEEN(first, GFX12)
+#define ONLY(generation) (1 << (generation))
+#define BY_PROCESSOR 0
 
 static const FeatureRow feature_rows[FEATURE_COUNT] = {
     {"", 0, false, BY_PROCESSOR},
@@ -118,7 +118,7 @@ static void set_feature(FeatureSet *set, Feature feature, bool on) {
 static void add_default_features(Target *target) {
     FeatureSet *set = &target->features;
     FOR_EACH_INDEX (feature, FEATURE_COUNT)
-        if (feature_rows[feature].first <= target->generation && target->generation <= feature_rows[feature].last)
+        if (feature_rows[feature].generations & ONLY(target->generation))
             bits_set(set->words, feature);
     for (const uint8_t *feature = target->processor->features; *feature; feature++)
         bits_set(set->words, *feature);
@@ -235,6 +235,20 @@ static void set_limits(Target *target) {
     target->vgpr_granule = is_unified ? 8 : 4;
 }
 
+static void set_wave_size(Target *target, uint32_t wave_size) {
+    target->wave_size = wave_size;
+    set_feature(&target->features, FEATURE_WAVEFRONTSIZE32, wave_size == 32);
+    set_feature(&target->features, FEATURE_WAVEFRONTSIZE64, wave_size == 64);
+    set_limits(target);
+}
+
+void target_set_modes(Target *target, uint32_t wave_size, bool cu_mode) {
+    if (target->generation < GFX10)
+        return;
+    set_feature(&target->features, FEATURE_CUMODE, cu_mode);
+    set_wave_size(target, wave_size);
+}
+
 Target target_create(Context *context, SourceLocation at, String triple, String cpu, String features) {
     Triple parsed = parse_triple(context, at, triple);
     const Processor *processor = choose_processor(context, at, parsed, cpu);
@@ -248,10 +262,7 @@ Target target_create(Context *context, SourceLocation at, String triple, String 
     apply_request(&target, &request);
     target.xnack = choose_setting(&target, &request, FEATURE_XNACK, FEATURE_XNACK_SUPPORT);
     target.sramecc = choose_setting(&target, &request, FEATURE_SRAMECC, FEATURE_SRAMECC_SUPPORT);
-    target.wave_size = choose_wave_size(context, at, &target, &request);
-    set_feature(&target.features, FEATURE_WAVEFRONTSIZE32, target.wave_size == 32);
-    set_feature(&target.features, FEATURE_WAVEFRONTSIZE64, target.wave_size == 64);
-    set_limits(&target);
+    set_wave_size(&target, choose_wave_size(context, at, &target, &request));
     return target;
 }
 

@@ -67,6 +67,9 @@ Target target_create(Context *context, SourceLocation at, String triple, String 
 /* Fails where the code object version is unknown, or too old for the processor. */
 void target_set_code_object_version(Context *context, SourceLocation at, Target *target, uint32_t version);
 
+/* Takes on the modes that a kernel's descriptor chooses. Before GFX10 there is no choice, and nothing changes. */
+void target_set_modes(Target *target, uint32_t wave_size, bool cu_mode);
+
 /* llc's name for the feature. */
 const char *target_feature_name(Feature feature);
 /* "amdgcn-amd-amdhsa--gfx90a:sramecc+:xnack-", as .amdgcn_target and the metadata have it. */

@@ -1,0 +1,82 @@
+/* object/kernel.h: the kernels of a GCN object, in one form whichever ABI describes them:
+ * amdhsa has descriptors and metadata; mesa3d has an amd_kernel_code_t before the code, and .AMDGPU.config; a triple
+ * with no system has .AMDGPU.config alone, with one record for each function in the order of their addresses. */
+#pragma once
+
+#include "object/descriptor.h"
+#include "object/metadata.h"
+
+/* amd_kernel_code_t, as it is in memory. */
+typedef struct {
+    uint32_t version_major, version_minor;
+    uint16_t machine_kind, machine_major, machine_minor, machine_stepping;
+    int64_t entry_offset, prefetch_offset;
+    uint64_t prefetch_size, reserved;
+    uint32_t resources1, resources2, properties;
+    uint32_t private_segment_size, group_segment_size, gds_segment_size;
+    uint64_t kernarg_size;
+    uint32_t fbarrier_count;
+    uint16_t sgpr_count, vgpr_count;
+    uint16_t reserved_vgpr_first, reserved_vgpr_count, reserved_sgpr_first, reserved_sgpr_count;
+    uint16_t debug_offset_sgpr, debug_buffer_sgpr;
+    uint8_t kernarg_alignment, group_alignment, private_alignment, wave_size; /* logarithms */
+    int32_t call_convention;
+    uint32_t more_reserved[3];
+    uint64_t loader_symbol, control_directives[16];
+} KernelCodeHeader;
+
+/* Of its properties, those that a descriptor lacks or has elsewhere. */
+enum {
+    HEADER_PRIVATE_ELEMENT_4 = 1 << 17,
+    HEADER_POINTERS_64 = 1 << 19,
+    HEADER_DYNAMIC_STACK = 1 << 20,
+    HEADER_XNACK = 1 << 22,
+};
+
+KernelCodeHeader kernel_code_header_default(const Target *target);
+
+/* .AMDGPU.config is pairs of words: one of these, and its value. */
+typedef enum {
+    CONFIG_SPILLED_SGPRS = 4,
+    CONFIG_SPILLED_VGPRS = 8, /* the last of a record */
+    CONFIG_PS_RESOURCES1 = 0xb028,
+    CONFIG_PS_RESOURCES2 = 0xb02c,
+    CONFIG_VS_RESOURCES1 = 0xb128,
+    CONFIG_GS_RESOURCES1 = 0xb228,
+    CONFIG_ES_RESOURCES1 = 0xb328,
+    CONFIG_HS_RESOURCES1 = 0xb428,
+    CONFIG_LS_RESOURCES1 = 0xb528,
+    CONFIG_COMPUTE_RESOURCES1 = 0xb848,
+    CONFIG_COMPUTE_RESOURCES2 = 0xb84c,
+    CONFIG_COMPUTE_SCRATCH = 0xb860,
+    CONFIG_PS_INPUT_ENABLE = 0x286cc,
+    CONFIG_PS_INPUT_ADDRESS = 0x286d0,
+    CONFIG_GRAPHICS_SCRATCH = 0x286e8,
+} ConfigRegister;
+
+/* The value of a scratch register for so many bytes a lane. */
+uint32_t config_scratch_value(const Target *target, uint32_t lane_bytes);
+
+typedef struct {
+    String name;
+    Target target; /* the object's, with this kernel's wave size and modes */
+    const ObjectSection *section;
+    uint64_t entry;     /* the first instruction, from the start of the section and within it */
+    uint64_t code_size; /* within the section */
+    KernelDescriptor descriptor;
+    const ObjectSymbol *descriptor_symbol; /* amdhsa only, as is the next */
+    const Document *metadata;              /* the kernel's item of amdhsa.kernels, or NULL */
+    uint32_t spilled_sgprs, spilled_vgprs;
+} ObjectKernel;
+
+typedef ARRAY(ObjectKernel) ObjectKernels;
+
+/* Fails on a descriptor that points at no code. */
+ObjectKernels object_kernels(const ObjectFile *object);
+/* Fails, suggesting a name, where there is no such kernel. */
+ObjectKernel object_find_kernel(const ObjectFile *object, String name);
+
+typedef ARRAY(ObjectSymbol *) ObjectSymbols;
+
+/* The symbols that are defined in sections, but for those of the sections themselves, by section and then offset. */
+ObjectSymbols object_symbols_in_order(const ObjectFile *object);

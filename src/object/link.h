@@ -1,0 +1,12 @@
+/* object/link.h: relocatable objects to a code object, and a code object to the memory that a loader would make. */
+#pragma once
+
+#include "object/object.h"
+
+/* Links as `ld.lld -shared` does: what stays undefined is left to the loader. There must be at least one input.
+ * Fails where the targets differ, a symbol is defined twice, or a relocation cannot be expressed. */
+ObjectFile *object_link(Context *context, ObjectFile *const *inputs, uint32_t count);
+
+/* A linked object's sections, each at its address within the result, relocated for loading at `base`. An undefined
+ * symbol gets the address 0. */
+Buffer object_load(const ObjectFile *linked, uint64_t base);

@@ -1,0 +1,63 @@
+/* object/metadata.h: code object metadata as a tree, and its two forms: MessagePack in a note, and YAML in assembly. */
+#pragma once
+
+#include "object/object.h"
+
+typedef enum {
+    DOCUMENT_NULL,
+    DOCUMENT_BOOLEAN,
+    DOCUMENT_INTEGER,
+    DOCUMENT_FLOAT,
+    DOCUMENT_STRING,
+    DOCUMENT_ARRAY,
+    DOCUMENT_MAP
+} DocumentKind;
+
+typedef struct Document {
+    DocumentKind kind;
+    bool is_negative;
+    uint64_t number; /* a boolean, an integer, or a double's bits */
+    String text;
+    const struct Document *key; /* where it is in a map */
+    ARRAY(struct Document *) items; /* of an array or a map */
+} Document;
+
+enum { DEEPEST_DOCUMENT = 30 };
+
+Document *document_create(Arena *arena, DocumentKind kind);
+Document *document_integer(Arena *arena, uint64_t value);
+Document *document_boolean(Arena *arena, bool value);
+Document *document_string(Arena *arena, String text);
+/* Adds to a map, or with a NULL key to an array. Returns the item. */
+Document *document_add(Arena *arena, Document *parent, const char *key, Document *item);
+
+/* Each takes a map that may be NULL or no map, and gives NULL, 0 or "" where it has no such item. */
+const Document *document_get(const Document *map, const char *key);
+uint64_t document_get_integer(const Document *map, const char *key);
+String document_get_string(const Document *map, const char *key);
+
+/* Puts every map in the order of its keys, as LLVM writes them. */
+void document_sort(Document *document);
+
+void document_pack(Buffer *out, const Document *document);
+/* Fails on bytes that are not MessagePack. */
+Document *document_unpack(Context *context, SourceLocation at, String bytes);
+
+void document_print_yaml(Buffer *out, const Document *document);
+/* The text's first byte is at `at`. Fails, with the place, on bad YAML. */
+Document *document_parse_yaml(Context *context, SourceLocation at, String text);
+
+enum { NOTE_HSA_ISA_NAME = 11, NOTE_PAL_METADATA = 12, NOTE_AMDGPU_METADATA = 32 };
+
+typedef struct {
+    String owner, contents;
+    uint32_t type;
+} ObjectNote;
+
+/* Takes the first note off a note section's bytes. Returns false where no whole one is left. */
+bool note_take(String *rest, ObjectNote *note);
+void object_add_note(ObjectFile *object, const char *owner, uint32_t type, String contents);
+/* Sorts the document, and adds it as a note. */
+void object_add_metadata(ObjectFile *object, Document *document);
+/* NULL where there is none. The kernels of several notes, as a linked object may have, are gathered in one. */
+Document *object_metadata(const ObjectFile *object);
