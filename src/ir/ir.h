@@ -206,6 +206,35 @@ typedef struct {
     uint8_t fenced_spaces; /* bits by AddressSpace, from "amdgpu-synchronize-as"; 0 for all */
 } MemoryInfo;
 
+/* Numbered as in the `dim` field of GFX10. */
+typedef enum {
+    IMAGE_1D,
+    IMAGE_2D,
+    IMAGE_3D,
+    IMAGE_CUBE,
+    IMAGE_1D_ARRAY,
+    IMAGE_2D_ARRAY,
+    IMAGE_2D_MSAA,
+    IMAGE_2D_ARRAY_MSAA,
+} ImageDimension;
+
+/* The parts of a sample's or gather's name, in the order in which they are spelt. */
+typedef enum {
+    IMAGE_COMPARE = 1 << 0,          /* c */
+    IMAGE_BIAS = 1 << 1,             /* b */
+    IMAGE_GRADIENTS = 1 << 2,        /* d */
+    IMAGE_COARSE_GRADIENTS = 1 << 3, /* cd */
+    IMAGE_LEVEL = 1 << 4,            /* l */
+    IMAGE_LEVEL_ZERO = 1 << 5,       /* lz */
+    IMAGE_CLAMP = 1 << 6,            /* cl */
+    IMAGE_OFFSET = 1 << 7,           /* o */
+} ImageModifier;
+
+typedef struct {
+    uint8_t dimension; /* ImageDimension */
+    uint8_t modifiers; /* ImageModifier */
+} ImageInfo;
+
 typedef struct Use {
     Value *value;
     Value *user;
@@ -239,6 +268,7 @@ struct Value {
         Global *global;
         const int32_t *shuffle_mask; /* -1 for undef */
         MemoryInfo memory;
+        ImageInfo image;
         const CallInfo *call;
         const String *text; /* an intrinsic's metadata argument, which is not among its operands */
     };

@@ -1,0 +1,144 @@
+#include "ir/intrinsics.h"
+
+#define PREFIX "llvm."
+
+/* All strings lie in one object and rows hold offsets, so that loading the program relocates nothing. */
+typedef struct {
+    char none[1];
+#define ROW(name, signature, traits) char name_##name[sizeof #name], signature_##name[sizeof(signature)];
+#include "ir/intrinsics.def"
+} Strings;
+
+static const Strings strings = {
+    "",
+#define ROW(name, signature, traits) #name, signature,
+#include "ir/intrinsics.def"
+};
+
+static const struct {
+    uint16_t name, signature, traits;
+} rows[INTRINSIC_COUNT] = {
+    {0},
+#define ROW(name, signature, traits) {offsetof(Strings, name_##name), offsetof(Strings, signature_##name), traits},
+#include "ir/intrinsics.def"
+};
+
+static String row_name(Intrinsic intrinsic) {
+    size_t size = (size_t)(rows[intrinsic].signature - rows[intrinsic].name);
+    return (String){(const char *)&strings + rows[intrinsic].name, size ? size - 1 : 0};
+}
+
+uint32_t intrinsic_traits(Intrinsic intrinsic) {
+    return rows[intrinsic].traits;
+}
+
+const char *intrinsic_signature(Intrinsic intrinsic) {
+    return (const char *)&strings + rows[intrinsic].signature;
+}
+
+/* A character of a row's name, as LLVM spells it. */
+static char spelt(Intrinsic intrinsic, char character) {
+    if (character == '_')
+        return rows[intrinsic].traits & TRAIT_UNDERSCORED ? '_' : '.';
+    return character >= 'A' ? (char)(character - 'A' + 'a') : character;
+}
+
+const char *intrinsic_name(Arena *arena, Intrinsic intrinsic) {
+    String name = row_name(intrinsic);
+    char *result = NEW_ARRAY(arena, char, sizeof PREFIX + name.size);
+    memcpy(result, PREFIX, sizeof PREFIX);
+    FOR_EACH_INDEX (index, name.size)
+        result[strlen(PREFIX) + index] = spelt(intrinsic, name.bytes[index]);
+    return result;
+}
+
+static bool names_start_of(Intrinsic intrinsic, String name) {
+    String start = row_name(intrinsic);
+    if (start.size > name.size || (start.size < name.size && name.bytes[start.size] != '.'))
+        return false;
+    /* Names differ sooner from the end. */
+    for (size_t index = start.size; index--;)
+        if (spelt(intrinsic, start.bytes[index]) != name.bytes[index])
+            return false;
+    return true;
+}
+
+Intrinsic intrinsic_find(String name, String *rest) {
+    Intrinsic best = INTRINSIC_NONE;
+    if (!string_starts_with(name, PREFIX))
+        return best;
+    name = (String){name.bytes + strlen(PREFIX), name.size - strlen(PREFIX)};
+    for (Intrinsic intrinsic = 1; intrinsic < INTRINSIC_COUNT; intrinsic++)
+        if (names_start_of(intrinsic, name) && row_name(intrinsic).size > row_name(best).size)
+            best = intrinsic;
+    *rest = (String){name.bytes + row_name(best).size, name.size - row_name(best).size};
+    return best;
+}
+
+static UniformOperands uniform_image_operands(const Value *value) {
+    ImageOperands layout = image_operands(value);
+    UniformOperands operands = {.required = 1u << layout.resource, .constant = 3u << layout.texfail};
+    if (layout.has_dmask)
+        operands.constant |= 1u << layout.data_count;
+    if (layout.has_sampler) {
+        operands.required |= 1u << (layout.resource + 1);
+        operands.constant |= 1u << (layout.resource + 2);
+    }
+    return operands;
+}
+
+UniformOperands intrinsic_uniform_operands(const Value *value) {
+    if (intrinsic_traits(value->intrinsic) & TRAIT_IMAGE)
+        return uniform_image_operands(value);
+    UniformOperands operands = {0};
+    uint32_t bit = 1;
+    for (const char *next = strchr(intrinsic_signature(value->intrinsic), '('); next && *next; next++) {
+        switch (*next) {
+        case ',': bit <<= 1; break;
+        case '$': operands.required |= bit; break;
+        case '^': operands.assumed |= bit; break;
+        case '#': operands.constant |= bit; break;
+        default: break;
+        }
+    }
+    return operands;
+}
+
+BufferForm intrinsic_buffer_form(Intrinsic intrinsic) {
+    enum { FAMILY_SIZE = INTRINSIC_AMDGCN_RAW_PTR_BUFFER_LOAD - INTRINSIC_AMDGCN_RAW_BUFFER_LOAD, FAMILY_COUNT = 4 };
+    uint32_t offset = (uint32_t)intrinsic - INTRINSIC_AMDGCN_RAW_BUFFER_LOAD;
+    uint32_t family = offset / FAMILY_SIZE;
+    if (family >= FAMILY_COUNT)
+        return (BufferForm){0};
+    return (BufferForm){INTRINSIC_AMDGCN_RAW_BUFFER_LOAD + offset % FAMILY_SIZE, family >= 2, family % 2};
+}
+
+ImageOperands image_operands(const Value *value) {
+    static const struct {
+        uint8_t coordinates, gradients;
+    } dimensions[] = {
+        [IMAGE_1D] = {1, 2},       [IMAGE_2D] = {2, 4},       [IMAGE_3D] = {3, 6},      [IMAGE_CUBE] = {3, 4},
+        [IMAGE_1D_ARRAY] = {2, 2}, [IMAGE_2D_ARRAY] = {3, 4}, [IMAGE_2D_MSAA] = {3, 4}, [IMAGE_2D_ARRAY_MSAA] = {4, 4},
+    };
+    Intrinsic intrinsic = value->intrinsic;
+    uint32_t modifiers = value->image.modifiers, traits = intrinsic_traits(intrinsic);
+    bool has_level = intrinsic == INTRINSIC_AMDGCN_IMAGE_LOAD_MIP || intrinsic == INTRINSIC_AMDGCN_IMAGE_STORE_MIP ||
+                     modifiers & (IMAGE_LEVEL | IMAGE_CLAMP);
+
+    ImageOperands layout = {0};
+    layout.data_count = intrinsic == INTRINSIC_AMDGCN_IMAGE_ATOMIC_CMPSWAP ? 2 : !!(traits & TRAIT_WRITES);
+    layout.has_dmask = !(traits & TRAIT_READS && traits & TRAIT_WRITES);
+    layout.address = layout.data_count + layout.has_dmask;
+    layout.gradients = (uint8_t)(layout.address + count_ones(modifiers & (IMAGE_OFFSET | IMAGE_BIAS | IMAGE_COMPARE)));
+    if (modifiers & (IMAGE_GRADIENTS | IMAGE_COARSE_GRADIENTS))
+        layout.gradient_count = dimensions[value->image.dimension].gradients;
+    layout.coordinates = layout.gradients + layout.gradient_count;
+    layout.coordinate_count =
+        intrinsic == INTRINSIC_AMDGCN_IMAGE_GETRESINFO ? 1 : dimensions[value->image.dimension].coordinates + has_level;
+    layout.resource = layout.coordinates + layout.coordinate_count;
+    layout.address_count = layout.resource - layout.address;
+    layout.has_sampler = intrinsic == INTRINSIC_AMDGCN_IMAGE_SAMPLE || intrinsic == INTRINSIC_AMDGCN_IMAGE_GATHER4 ||
+                         intrinsic == INTRINSIC_AMDGCN_IMAGE_GETLOD;
+    layout.texfail = layout.resource + (layout.has_sampler ? 3 : 1);
+    return layout;
+}

@@ -1,0 +1,70 @@
+/* ir/intrinsics.h: what each intrinsic takes and does. The rows are in intrinsics.def. */
+#pragma once
+
+#include "ir/ir.h"
+
+typedef enum {
+    INTRINSIC_NONE,
+#define ROW(name, signature, traits) INTRINSIC_##name,
+#include "ir/intrinsics.def"
+    INTRINSIC_COUNT,
+} Intrinsic;
+
+typedef enum {
+    TRAIT_READS = 1 << 0,
+    TRAIT_WRITES = 1 << 1,
+    /* Where none of these three is set, it may touch any memory. */
+    TRAIT_ONLY_GLOBAL = 1 << 2,
+    TRAIT_ONLY_LOCAL = 1 << 3,
+    TRAIT_ONLY_ARGUMENTS = 1 << 4, /* what its pointer operands point to */
+    TRAIT_SIDE_EFFECTS = 1 << 5,   /* is never removed, merged, or reordered with another that has this */
+    TRAIT_CONVERGENT = 1 << 6,
+    /* Where neither of these two is set, the result is uniform if the operands are. */
+    TRAIT_UNIFORM = 1 << 7,
+    TRAIT_DIVERGENT = 1 << 8,
+    TRAIT_MATRIX = 1 << 9,
+    TRAIT_IMAGE = 1 << 10,
+    TRAIT_REPLACED = 1 << 11,    /* by the reader, so no pass meets it */
+    TRAIT_UNDERSCORED = 1 << 12, /* its name has underscores in place of dots */
+} IntrinsicTrait;
+
+uint32_t intrinsic_traits(Intrinsic intrinsic);
+const char *intrinsic_signature(Intrinsic intrinsic);
+/* As LLVM spells it, "llvm." included, with no type suffix. */
+const char *intrinsic_name(Arena *arena, Intrinsic intrinsic);
+/* The row whose name is the longest start of this one, or INTRINSIC_NONE. `rest` gets what follows that start. */
+Intrinsic intrinsic_find(String name, String *rest);
+
+/* Bits by operand number. Of `required` operands, a divergent one needs a loop over its distinct values. Of `assumed`
+ * ones, the first active lane's value serves. */
+typedef struct {
+    uint32_t required, assumed, constant;
+} UniformOperands;
+
+UniformOperands intrinsic_uniform_operands(const Value *value);
+
+static inline bool ir_is_intrinsic(const Value *value, Intrinsic intrinsic) {
+    return value->operation == OP_INTRINSIC && value->intrinsic == intrinsic;
+}
+
+typedef struct {
+    Intrinsic raw; /* the INTRINSIC_AMDGCN_RAW_* that does the same, or INTRINSIC_NONE for what is no buffer access */
+    bool has_index, takes_pointer;
+} BufferForm;
+
+BufferForm intrinsic_buffer_form(Intrinsic intrinsic);
+
+/* The operand numbers of an image intrinsic. The address is, in order and where each applies: an offset, a bias, a
+ * depth to compare, gradients, coordinates, and a level or clamp. */
+typedef struct {
+    uint8_t data_count; /* these come first: 1 for a store or atomic, 2 for cmpswap */
+    bool has_dmask;     /* next; all have it but atomics */
+    uint8_t address, address_count;
+    uint8_t gradients, gradient_count;
+    uint8_t coordinates, coordinate_count; /* with the level or clamp */
+    uint8_t resource;
+    bool has_sampler; /* after the resource, and followed by `unorm` */
+    uint8_t texfail;  /* followed by the last operand, the cache policy */
+} ImageOperands;
+
+ImageOperands image_operands(const Value *value);
