@@ -3,7 +3,7 @@
 #pragma once
 
 #include "isa/opcodes.h" /* generated: enum Opcode, OPCODE_COUNT */
-#include "support/base.h"
+#include "isa/operation.h"
 
 /* One numbering for all generations; the encoder translates. Each number is 32 bits of storage. */
 typedef enum {
@@ -80,15 +80,6 @@ typedef enum {
     ENCODING_E64_DPP8,
 } Encoding;
 
-/* A memory instruction has each source in a fixed place, whatever the order in assembly. What it loads, or an atomic
- * returns, is results[0]; that holds also where the hardware has one field for both the data and the result. */
-typedef enum {
-    SOURCE_ADDRESS, /* vaddr, or a DS address; for images without NSA, the whole tuple */
-    SOURCE_DATA,
-    SOURCE_BASE,  /* saddr, sbase or the resource descriptor */
-    SOURCE_EXTRA, /* soffset, a DS instruction's second data, or the sampler */
-} MemorySource;
-
 /* CDNA3's sc0, nt and sc1 are GLC, SLC and SCC. GFX12 has `temporal_hint` and `scope` instead. */
 typedef enum {
     FIELD_GLC = 1 << 0,
@@ -135,7 +126,7 @@ typedef struct {
     };
 } Fields;
 
-enum { MOST_RESULTS = 2, MOST_SOURCES = 5, MOST_SCATTERED_ADDRESSES = 13 };
+enum { MOST_SCATTERED_ADDRESSES = 13 };
 
 /* An ALU instruction's results and sources are in the order of its e64 assembly, in every encoding: vcc is an operand
  * of v_cndmask_b32_e32. A result that is also read (v_fmac_f32, s_addk_i32, v_writelane_b32) is not repeated as a

@@ -10,109 +10,28 @@
 #include "support/text.h"
 #include "target/target.h"
 
-typedef enum {
-    FORMAT_SOP1,
-    FORMAT_SOP2,
-    FORMAT_SOPK,
-    FORMAT_SOPC,
-    FORMAT_SOPP,
-    FORMAT_SMEM,
-    FORMAT_VOP1,
-    FORMAT_VOP2,
-    FORMAT_VOPC,
-    FORMAT_VOP3,
-    FORMAT_VOP3P,
-    FORMAT_VINTRP,
-    FORMAT_VINTERP,
-    FORMAT_LDSDIR,
-    FORMAT_DS,
-    FORMAT_MUBUF,
-    FORMAT_MTBUF,
-    FORMAT_MIMG,
-    FORMAT_FLAT,
-    FORMAT_GLOBAL,
-    FORMAT_SCRATCH,
-    FORMAT_EXP,
-} Format;
-
-typedef enum {
-    UNIT_SALU,
-    UNIT_CONTROL, /* branches, waits, messages */
-    UNIT_SMEM,
-    UNIT_VALU,
-    UNIT_TRANSCENDENTAL,
-    UNIT_MATRIX,
-    UNIT_LDS,
-    UNIT_VMEM, /* buffer, image, global, scratch */
-    UNIT_FLAT,
-    UNIT_EXPORT,
-} Unit;
-
-/* How an operand's bits are read, which decides its inline constants and modifiers. */
-typedef enum {
-    DATA_NONE,
-    DATA_INT16,
-    DATA_INT32,
-    DATA_INT64,
-    DATA_HALF,
-    DATA_BFLOAT,
-    DATA_FLOAT,
-    DATA_DOUBLE,
-    DATA_PACKED_INT16,
-    DATA_PACKED_HALF,
-    DATA_PACKED_BFLOAT,
-    DATA_PACKED_FLOAT,
-    DATA_LANE_MASK, /* one register or two, by the wave size */
-    DATA_WORDS,     /* a tuple that is just moved */
-} DataType;
-
-typedef enum {
-    ACCEPTS_SGPR = 1 << 0,
-    ACCEPTS_VGPR = 1 << 1,
-    ACCEPTS_AGPR = 1 << 2,
-    ACCEPTS_INLINE = 1 << 3,
-    ACCEPTS_LITERAL = 1 << 4,
-} OperandAccepts;
-
-/* What the instruction's most general form takes; narrower encodings and older generations take less, by rule. */
-typedef struct {
-    uint8_t type;    /* DataType */
-    uint8_t width;   /* in registers; 0 where the fields or the wave size decide */
-    uint8_t accepts; /* OperandAccepts */
-} OperandInfo;
-
-typedef enum {
-    OPCODE_READS_SCC = 1 << 0,
-    OPCODE_WRITES_SCC = 1 << 1,
-    OPCODE_READS_VCC = 1 << 2,   /* without naming it */
-    OPCODE_READS_M0 = 1 << 3,    /* without naming it, on every generation */
-    OPCODE_WRITES_EXEC = 1 << 4, /* without naming it */
-    OPCODE_READS_RESULT = 1 << 5,
-    OPCODE_COMMUTATIVE = 1 << 6, /* in its first two sources */
-    OPCODE_LOADS = 1 << 7,
-    OPCODE_STORES = 1 << 8, /* an atomic both loads and stores */
-    OPCODE_BRANCH = 1 << 9, /* its immediate is a distance in words */
-    OPCODE_NO_FALL_THROUGH = 1 << 10,
-    OPCODE_SIDE_EFFECTS = 1 << 11,
-    OPCODE_EARLY_CLOBBER = 1 << 12, /* the result may not overlap a source */
-    OPCODE_CROSS_LANE = 1 << 13,
-} OpcodeFlag;
-
-typedef struct {
-    uint8_t format; /* Format */
-    uint8_t unit;   /* Unit */
-    uint8_t result_count, source_count;
-    uint32_t flags;   /* OpcodeFlag */
-    uint16_t swapped; /* the Opcode that gives the same with its first two sources swapped, or 0 */
-    OperandInfo results[MOST_RESULTS];
-    OperandInfo sources[MOST_SOURCES];
-} OpcodeInfo;
-
 /* Opcode 0 is OPCODE_INVALID. */
 extern const OpcodeInfo isa_opcodes[OPCODE_COUNT];
 
+/* The format, and the operands, on this target. They differ from isa_opcodes' in a few cases: v_add_u16 is VOP3 from
+ * GFX10, where v_cmpx has no result, and WMMA's operands shrink on GFX12. The target must have the instruction. */
+Format isa_format(const Target *target, Opcode opcode);
+const Signature *isa_signature(const Target *target, Opcode opcode);
+
+/* In registers, at the target's wave size; 0 where the instruction's fields decide. */
+static inline uint32_t isa_operand_width(const Target *target, const OperandInfo *info) {
+    if (target->wave_size == 64 && info->wave64_width)
+        return info->wave64_width;
+    return info->type == DATA_LANE_MASK ? 1 : info->width;
+}
+
+/* Whether the operation may be the first half, or the second, of a VOPD instruction. */
+bool isa_can_pair(const Target *target, Opcode opcode, bool as_first);
+
 bool isa_has(const Target *target, Opcode opcode);
 bool isa_has_encoding(const Target *target, Opcode opcode, Encoding encoding);
+/* The enumerator's name in lower case, the same for every target. */
+const char *isa_opcode_name(Opcode opcode);
 /* The target's spelling, or the oldest one where it lacks the instruction. */
 const char *isa_mnemonic(const Target *target, Opcode opcode);
 

@@ -1,0 +1,134 @@
+/* isa/generator/rules.c: all that the tables leave unsaid, because it follows from the rest of a row. */
+#include "isa/generator/generator.h"
+
+#define TRAIT_IF(condition, trait) ((uint64_t)(bool)(condition) << (trait))
+
+enum { SCALAR_SOURCE = ACCEPTS_SGPR | ACCEPTS_INLINE | ACCEPTS_LITERAL, ANY_SOURCE = SCALAR_SOURCE | ACCEPTS_VGPR };
+
+static bool is_float(const OperandInfo *info) {
+    return (info->type >= DATA_HALF && info->type <= DATA_DOUBLE) ||
+           (info->type >= DATA_PACKED_HALF && info->type <= DATA_PACKED_FLOAT);
+}
+
+static bool has_wide_operand(const Signature *signature) {
+    bool is_wide = signature->results[0].width > 1;
+    FOR_EACH_INDEX (index, signature->source_count)
+        is_wide |= signature->sources[index].width > 1;
+    return is_wide;
+}
+
+static uint64_t encoding_traits(const Cell *cell, Column column) {
+    Format format = cell->form.format;
+    bool is_narrow = !has_wide_operand(&cell->signature);
+    bool is_short = format >= FORMAT_VOP1 && format <= FORMAT_VOPC;
+    bool has_dpp = format == FORMAT_VOPC ? column >= COLUMN_GFX11 : column >= COLUMN_GFX8;
+    return TRAIT_IF(is_short || format == FORMAT_VOP3 || format == FORMAT_VOP3P, TRAIT_E64) |
+           TRAIT_IF(format == FORMAT_VINTRP && column >= COLUMN_GFX8, TRAIT_E64) |
+           TRAIT_IF(is_short && is_narrow && column >= COLUMN_GFX8 && column <= COLUMN_GFX10, TRAIT_SDWA) |
+           TRAIT_IF(is_short && is_narrow && has_dpp, TRAIT_DPP) |
+           TRAIT_IF((is_short || format == FORMAT_VOP3) && is_narrow && column >= COLUMN_GFX11, TRAIT_E64_DPP);
+}
+
+static uint64_t modifier_traits(const Cell *cell) {
+    bool gives_float = is_float(&cell->signature.results[0]);
+    return TRAIT_IF(gives_float || is_float(&cell->signature.sources[0]), TRAIT_CLAMP) |
+           TRAIT_IF(gives_float, TRAIT_OMOD);
+}
+
+static uint64_t memory_traits(const Cell *cell, Column column) {
+    Format format = cell->form.format;
+    bool has_gds = column != COLUMN_CDNA2 && column != COLUMN_CDNA3 && column < COLUMN_GFX12;
+    return TRAIT_IF(true, TRAIT_ADDRESS) | TRAIT_IF(format != FORMAT_SMEM, TRAIT_VECTOR_ADDRESS) |
+           TRAIT_IF(format != FORMAT_DS && format != FORMAT_FLAT, TRAIT_BASE) | TRAIT_IF(true, TRAIT_RETURN) |
+           TRAIT_IF(format == FORMAT_DS && has_gds, TRAIT_GDS) | TRAIT_IF(format == FORMAT_MIMG, TRAIT_COORDINATES) |
+           TRAIT_IF(format == FORMAT_MIMG && column >= COLUMN_GFX8, TRAIT_D16);
+}
+
+static void give_default_classes(OperandInfo *infos, uint32_t count, uint8_t classes) {
+    FOR_EACH_INDEX (index, count) {
+        if (!(infos[index].accepts & ~ACCEPTS_NEGATE))
+            infos[index].accepts |= classes;
+    }
+}
+
+static OperandInfo words(uint8_t width, uint8_t accepts) {
+    return (OperandInfo){.type = DATA_WORDS, .width = width, .accepts = accepts};
+}
+
+static uint8_t address_width(Format format) {
+    return format == FORMAT_FLAT ? 2 : format == FORMAT_DS || format == FORMAT_SCRATCH ? 1 : 0;
+}
+
+static uint8_t base_width(const Form *form) {
+    switch (form->format) {
+    case FORMAT_SMEM: return form_has(form, TRAIT_DESCRIPTOR) ? 4 : 2;
+    case FORMAT_GLOBAL: return 2;
+    case FORMAT_SCRATCH: return 1;
+    case FORMAT_MIMG: return form_has(form, TRAIT_RAY) ? 4 : 8;
+    default: return 4;
+    }
+}
+
+/* A row lists only the data. This moves them to their places, among the sources that make the address. */
+static void place_memory_sources(Cell *cell) {
+    const Form *form = &cell->form;
+    OperandInfo *sources = cell->signature.sources;
+    sources[SOURCE_EXTRA] = sources[1];
+    sources[SOURCE_DATA] = sources[0];
+    sources[SOURCE_ADDRESS] = (OperandInfo){0};
+    cell->signature.source_count = SOURCE_EXTRA + 1;
+    if (!form_has(form, TRAIT_ADDRESS))
+        return;
+    if (form_has(form, TRAIT_VECTOR_ADDRESS))
+        sources[SOURCE_ADDRESS] = words(address_width(form->format), ACCEPTS_VGPR);
+    if (form_has(form, TRAIT_BASE))
+        sources[SOURCE_BASE] = words(base_width(form), ACCEPTS_SGPR);
+    if (form_has(form, TRAIT_SAMPLER))
+        sources[SOURCE_EXTRA] = words(4, ACCEPTS_SGPR);
+    else if (form->format == FORMAT_SMEM)
+        sources[SOURCE_EXTRA] = (OperandInfo){.type = DATA_INT32, .width = 1, .accepts = ACCEPTS_SGPR};
+    else if (form->format == FORMAT_MUBUF || form->format == FORMAT_MTBUF)
+        sources[SOURCE_EXTRA] = (OperandInfo){.type = DATA_INT32, .width = 1, .accepts = ACCEPTS_SGPR | ACCEPTS_INLINE};
+}
+
+static void complete_memory(Cell *cell, Column column) {
+    Signature *signature = &cell->signature;
+    bool has_accumulators = column == COLUMN_CDNA2 || column == COLUMN_CDNA3;
+    uint8_t data = cell->form.format == FORMAT_SMEM ? ACCEPTS_SGPR : ACCEPTS_VGPR | has_accumulators * ACCEPTS_AGPR;
+    give_default_classes(signature->results, signature->result_count, data);
+    give_default_classes(signature->sources, signature->source_count, data);
+
+    bool always_both = form_has(&cell->form, TRAIT_ATOMIC) || form_has(&cell->form, TRAIT_LDS_ONLY);
+    if (always_both || signature->result_count)
+        cell->flags |= OPCODE_LOADS;
+    if (always_both || signature->sources[0].accepts & data)
+        cell->flags |= OPCODE_STORES;
+    place_memory_sources(cell);
+}
+
+static void complete_arithmetic(Cell *cell, Column column) {
+    Signature *signature = &cell->signature;
+    bool is_scalar = cell->form.format <= FORMAT_SOPP;
+    give_default_classes(signature->results, signature->result_count, is_scalar ? ACCEPTS_SGPR : ACCEPTS_VGPR);
+    give_default_classes(signature->sources, signature->source_count, is_scalar ? SCALAR_SOURCE : ANY_SOURCE);
+    FOR_EACH_INDEX (index, signature->source_count) {
+        if (form_has(&cell->form, TRAIT_E64) && is_float(&signature->sources[index]) && cell->unit != UNIT_MATRIX)
+            signature->sources[index].accepts |= ACCEPTS_NEGATE;
+    }
+    if (signature->immediate == IMMEDIATE_LABEL)
+        cell->flags |= OPCODE_BRANCH;
+    if (cell->form.format == FORMAT_VOPC && cell->flags & OPCODE_WRITES_EXEC && column >= COLUMN_GFX10) {
+        signature->result_count = 0;
+        signature->results[0] = (OperandInfo){0};
+    }
+}
+
+void complete_cell(Cell *cell, Column column) {
+    bool is_memory = format_is_memory(cell->form.format);
+    uint64_t by_rule = is_memory ? memory_traits(cell, column) : encoding_traits(cell, column) | modifier_traits(cell);
+    cell->form.traits = (by_rule | cell->added_traits) & ~cell->dropped_traits;
+    if (is_memory)
+        complete_memory(cell, column);
+    else
+        complete_arithmetic(cell, column);
+}
