@@ -56,3 +56,6 @@ uint32_t isa_decode(const Target *target, const uint32_t *words, size_t word_cou
 /* Appends what llvm-mc would print, with no indent or line end. `symbolic`, unless empty, is printed in place of the
  * branch distance or the OPERAND_LITERAL. */
 void isa_print(Buffer *out, const Target *target, const Instruction *instruction, String symbolic);
+
+/* "v3", "s[4:7]", "vcc_lo". */
+void isa_print_register(Buffer *out, uint32_t reg, uint32_t width);
