@@ -125,10 +125,6 @@ static void compute(Issue *issue, uint32_t index) {
         issue->has_barrier = true;
     } else if (r600_is_lds(opcode)) {
         r600_run_lds(wave, opcode, lanes, sources, results);
-    } else if (opcode == R600_MBCNT_32HI_INT || opcode == R600_MBCNT_32LO_ACCUM_PREV_INT) {
-        uint32_t shift = opcode == R600_MBCNT_32HI_INT ? 32 : 0;
-        R600_FOR_EACH_LANE(lane, lanes)
-        results[lane] = count_ones((uint64_t)sources[0][lane] << shift & low_bits((uint32_t)lane));
     } else {
         R600_FOR_EACH_LANE(lane, lanes) {
             results[lane] =
@@ -137,25 +133,14 @@ static void compute(Issue *issue, uint32_t index) {
     }
 }
 
-/* Some instructions add up what other slots of the group have computed. */
-static void combine_slots(Issue *issue) {
-    const R600Group *group = issue->group;
-    if (r600_rows[group->instructions[0].opcode].unit == R600_UNIT_REDUCE) {
-        R600_FOR_EACH_LANE(lane, issue->lanes[0]) {
-            uint32_t sum = issue->results[0][lane];
-            for (uint32_t slot = 1; slot < R600_CHANNELS; slot++)
-                sum = r600_evaluate(issue->wave->dispatch->family, R600_ADD, sum, issue->results[slot][lane], 0);
-            FOR_EACH_INDEX (slot, R600_CHANNELS)
-                issue->results[slot][lane] = sum;
-        }
-    }
-    FOR_EACH_INDEX (index, group->count) {
-        if (group->instructions[index].opcode != R600_MBCNT_32LO_ACCUM_PREV_INT)
-            continue;
-        if (index + 1 == group->count || group->slots[index + 1] != group->slots[index] + 1)
-            r600_fault(issue->wave, "the next slot has nothing to accumulate");
-        R600_FOR_EACH_LANE(lane, issue->lanes[index] & issue->lanes[index + 1])
-        issue->results[index][lane] += issue->results[index + 1][lane];
+/* Each slot of a dot product has made one product, and gets the sum of all four. */
+static void sum_products(Issue *issue) {
+    R600_FOR_EACH_LANE(lane, issue->lanes[0]) {
+        uint32_t sum = issue->results[0][lane];
+        for (uint32_t slot = 1; slot < R600_CHANNELS; slot++)
+            sum = r600_evaluate(issue->wave->dispatch->family, R600_ADD, sum, issue->results[slot][lane], 0);
+        FOR_EACH_INDEX (slot, R600_CHANNELS)
+            issue->results[slot][lane] = sum;
     }
 }
 
@@ -220,7 +205,8 @@ static bool run_group(R600Wave *wave) {
         r600_begin_instruction(wave, clause->next + index, &group->instructions[index]);
         compute(&issue, index);
     }
-    combine_slots(&issue);
+    if (r600_rows[group->instructions[0].opcode].unit == R600_UNIT_REDUCE)
+        sum_products(&issue);
     if (issue.pops_queue) {
         clause->queue_first = (clause->queue_first + 1) % R600_QUEUE_ENTRIES;
         clause->queue_count--;
