@@ -1,0 +1,124 @@
+#include "api/job.h"
+
+#include "object/link.h"
+
+#include <stdlib.h>
+
+struct lanec_result {
+    Job job;
+    void (*work)(Job *job);
+    bool has_failed;
+    ARRAY(lanec_diagnostic) diagnostics;
+};
+
+static const lanec_diagnostic out_of_memory = {LANEC_ERROR, "out of memory", .line_text = ""};
+
+static void perform(void *data) {
+    lanec_result *result = data;
+    if (!result->job.inputs || !result->job.input_count)
+        context_fail(result->job.context, NO_LOCATION, "there is no input");
+    result->work(&result->job);
+}
+
+/* Copies all that may point into the caller's inputs. */
+static void list_diagnostics(void *data) {
+    static const lanec_severity severities[] = {
+        [SEVERITY_ERROR] = LANEC_ERROR, [SEVERITY_WARNING] = LANEC_WARNING, [SEVERITY_NOTE] = LANEC_NOTE};
+    lanec_result *result = data;
+    Arena *arena = result->job.context->arena;
+    for (const Diagnostic *found = result->job.context->first_diagnostic; found; found = found->next) {
+        const char *file = found->file ? string_copy(arena, string_from(found->file)).bytes : NULL;
+        const char *line_text = string_copy(arena, found->line_text).bytes;
+        ARRAY_PUSH(arena, result->diagnostics,
+                   (lanec_diagnostic){severities[found->severity], found->message, file, found->line, found->column,
+                                      line_text});
+    }
+    if (result->job.log.size)
+        buffer_append_char(&result->job.log, 0);
+}
+
+lanec_result *job_perform(const lanec_options *options, const lanec_input *inputs, size_t input_count,
+                          void (*work)(Job *job), const void *request) {
+    static const lanec_options defaults;
+    lanec_result *result = calloc(1, sizeof *result);
+    Context *context = result ? context_create() : NULL;
+    if (!context) {
+        free(result);
+        return NULL;
+    }
+    result->job =
+        (Job){context, options ? options : &defaults, inputs, input_count, request, .log = {.arena = context->arena}};
+    result->work = work;
+    Status status = context_guard(context, perform, result);
+    result->has_failed = status.error || context->error_count;
+    if (!context_guard(context, list_diagnostics, result).error)
+        return result;
+    lanec_result_destroy(result);
+    return NULL;
+}
+
+bool lanec_result_succeeded(const lanec_result *result) {
+    return result && !result->has_failed;
+}
+
+const void *lanec_result_output(const lanec_result *result, size_t *size) {
+    *size = result ? result->job.output.size : 0;
+    return *size ? result->job.output.bytes : "";
+}
+
+const lanec_diagnostic *lanec_result_diagnostic(const lanec_result *result, size_t index) {
+    if (!result)
+        return index ? NULL : &out_of_memory;
+    return index < result->diagnostics.count ? &result->diagnostics.items[index] : NULL;
+}
+
+const char *lanec_result_log(const lanec_result *result) {
+    return result && result->job.log.size ? result->job.log.bytes : "";
+}
+
+void lanec_result_destroy(lanec_result *result) {
+    if (result)
+        context_destroy(result->job.context);
+    free(result);
+}
+
+const char *job_input_name(const Job *job, size_t index) {
+    return job->inputs[index].name ? job->inputs[index].name : "<input>";
+}
+
+String job_input_bytes(const Job *job, size_t index) {
+    return job->inputs[index].size ? (String){job->inputs[index].bytes, job->inputs[index].size} : STRING("");
+}
+
+const Source *job_add_source(Job *job, size_t index, bool is_binary) {
+    return context_add_source(job->context, job_input_name(job, index), job_input_bytes(job, index), is_binary);
+}
+
+ObjectFile *job_read_object(Job *job, size_t index) {
+    return object_read(job->context, job_add_source(job, index, true));
+}
+
+Filetype job_filetype(const Job *job) {
+    return (Filetype)option_choice(job->context, job->options, OPTION_FILETYPE, FILETYPE_ASSEMBLY);
+}
+
+void job_write_object(Job *job, ObjectFile *object) {
+    Filetype filetype = job_filetype(job);
+    if (!job->context->error_count && (filetype == FILETYPE_OBJECT || filetype == FILETYPE_CODE_OBJECT))
+        job->output = object_write(filetype == FILETYPE_OBJECT ? object : object_link(job->context, &object, 1));
+}
+
+String job_triple(const Job *job, Option triple, Option architecture) {
+    const String *values = job->options->values;
+    if (!values[architecture].bytes)
+        return values[triple];
+    option_choice(job->context, job->options, architecture, 0);
+    const char *rest = values[triple].bytes ? strchr(values[triple].bytes, '-') : NULL;
+    return string_format(job->context->arena, "%s%s", values[architecture].bytes, rest ? rest : "--");
+}
+
+void job_set_code_object_version(const Job *job, SourceLocation at, Target *target, uint32_t named) {
+    uint64_t chosen =
+        option_number(job->context, job->options, OPTION_CODE_OBJECT_VERSION, target->code_object_version, UINT8_MAX);
+    target_set_code_object_version(job->context, at, target, named ? named : (uint32_t)chosen);
+}

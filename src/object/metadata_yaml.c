@@ -1,0 +1,203 @@
+/* object/metadata_yaml.c: a Document to and from YAML. As in LLVM, a plain scalar's type comes from how it reads. */
+#include "object/metadata.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <yaml.h>
+
+static bool is_one_of(String text, const char *words) {
+    for (const char *word = words; *word;) {
+        size_t size = strcspn(word, " ");
+        if (string_equal(text, (String){word, size}))
+            return true;
+        word += size + (word[size] == ' ');
+    }
+    return false;
+}
+
+/* The text must be followed by a zero byte. */
+static Document read_plain_scalar(String text) {
+    if (text.size && strchr("0123456789-", text.bytes[0])) {
+        char *end;
+        errno = 0;
+        bool is_negative = text.bytes[0] == '-';
+        uint64_t number = is_negative ? (uint64_t)strtoll(text.bytes, &end, 0) : strtoull(text.bytes, &end, 0);
+        if (!errno && end == text.bytes + text.size)
+            return (Document){DOCUMENT_INTEGER, is_negative, .number = number};
+        double real = strtod(text.bytes, &end);
+        if (end == text.bytes + text.size)
+            return (Document){DOCUMENT_FLOAT, .number = double_to_bits(real)};
+    }
+    if (text.size <= strlen("false")) {
+        if (is_one_of(text, "true True TRUE yes Yes YES on On ON y Y"))
+            return (Document){DOCUMENT_BOOLEAN, .number = true};
+        if (is_one_of(text, "false False FALSE no No NO off Off OFF n N"))
+            return (Document){DOCUMENT_BOOLEAN, .number = false};
+    }
+    return (Document){DOCUMENT_STRING, .text = text};
+}
+
+typedef struct {
+    Context *context;
+    SourceLocation start;
+    String text;
+    yaml_parser_t parser;
+    yaml_event_t event;
+    Document *document;
+} YamlReader;
+
+static _Noreturn void fail_at_mark(const YamlReader *reader, yaml_mark_t mark, const char *problem) {
+    SourceLocation at = {reader->start.position + (uint32_t)MIN(mark.index, reader->text.size)};
+    context_fail(reader->context, at, "bad YAML in the metadata: %s", problem);
+}
+
+static yaml_event_type_t next_event(YamlReader *reader) {
+    yaml_event_delete(&reader->event);
+    if (!yaml_parser_parse(&reader->parser, &reader->event))
+        fail_at_mark(reader, reader->parser.problem_mark,
+                     reader->parser.problem ? reader->parser.problem : "out of memory");
+    return reader->event.type;
+}
+
+static void read_scalar(const YamlReader *reader, Document *document) {
+    const yaml_event_t *event = &reader->event;
+    String text = string_copy(reader->context->arena,
+                              (String){(const char *)event->data.scalar.value, event->data.scalar.length});
+    const char *tag = event->data.scalar.tag ? (const char *)event->data.scalar.tag : "";
+    if (strcmp(tag, "!nil") == 0)
+        return;
+    bool is_string = strcmp(tag, "!str") == 0 || event->data.scalar.style != YAML_PLAIN_SCALAR_STYLE;
+    *document = is_string ? (Document){DOCUMENT_STRING, .text = text} : read_plain_scalar(text);
+}
+
+/* Reads the node that starts at the present event. */
+static Document *read_node(YamlReader *reader, uint32_t depth) {
+    Arena *arena = reader->context->arena;
+    Document *document = document_create(arena, DOCUMENT_NULL);
+    if (depth > DEEPEST_DOCUMENT)
+        fail_at_mark(reader, reader->event.start_mark, "it is nested too deeply");
+    switch (reader->event.type) {
+    case YAML_SCALAR_EVENT: read_scalar(reader, document); break;
+    case YAML_SEQUENCE_START_EVENT:
+        document->kind = DOCUMENT_ARRAY;
+        while (next_event(reader) != YAML_SEQUENCE_END_EVENT)
+            document_add(arena, document, NULL, read_node(reader, depth + 1));
+        break;
+    case YAML_MAPPING_START_EVENT:
+        document->kind = DOCUMENT_MAP;
+        while (next_event(reader) != YAML_MAPPING_END_EVENT) {
+            const Document *key = read_node(reader, depth + 1);
+            next_event(reader);
+            document_add(arena, document, NULL, read_node(reader, depth + 1))->key = key;
+        }
+        break;
+    default: fail_at_mark(reader, reader->event.start_mark, "expected a map, a list or a value");
+    }
+    return document;
+}
+
+static void read_stream(void *data) {
+    YamlReader *reader = data;
+    do
+        next_event(reader);
+    while (reader->event.type == YAML_STREAM_START_EVENT || reader->event.type == YAML_DOCUMENT_START_EVENT);
+    reader->document = read_node(reader, 0);
+}
+
+Document *document_parse_yaml(Context *context, SourceLocation at, String text) {
+    YamlReader reader = {.context = context, .start = at, .text = text};
+    if (!yaml_parser_initialize(&reader.parser))
+        context_fail_out_of_memory(context);
+    yaml_parser_set_input_string(&reader.parser, (const unsigned char *)(text.size ? text.bytes : ""), text.size);
+    Status status = context_guard(context, read_stream, &reader);
+    yaml_event_delete(&reader.event);
+    yaml_parser_delete(&reader.parser);
+    if (status.error)
+        context_unwind(context, status.error);
+    return reader.document;
+}
+
+typedef struct {
+    Buffer *out;
+    const Document *document;
+    yaml_emitter_t emitter;
+} YamlWriter;
+
+static int append_emitted(void *buffer, unsigned char *bytes, size_t size) {
+    buffer_append(buffer, bytes, size);
+    return 1;
+}
+
+static void emit(YamlWriter *writer, yaml_event_t *event, int is_initialised) {
+    if (!is_initialised || !yaml_emitter_emit(&writer->emitter, event))
+        context_fail(writer->out->arena->context, NO_LOCATION,
+                     "the metadata cannot be written as YAML: a name in it is not UTF-8");
+}
+
+static void write_scalar(YamlWriter *writer, const Document *document) {
+    Arena *arena = writer->out->arena;
+    String text = STRING("");
+    const char *tag = NULL;
+    switch (document->kind) {
+    case DOCUMENT_BOOLEAN: text = string_from(document->number ? "true" : "false"); break;
+    case DOCUMENT_INTEGER:
+        text = string_format(arena, document->is_negative ? "%lld" : "%llu", (unsigned long long)document->number);
+        break;
+    case DOCUMENT_FLOAT: text = string_format(arena, "%#.17g", double_from_bits(document->number)); break;
+    case DOCUMENT_STRING:
+        text = string_copy(arena, document->text);
+        /* LLVM's reader also takes these for numbers. */
+        if (read_plain_scalar(text).kind != DOCUMENT_STRING || is_one_of(text, "inf nan infinity INF NAN Inf NaN") ||
+            !text.size)
+            tag = "!str";
+        break;
+    default: tag = "!nil"; break;
+    }
+    yaml_event_t event;
+    emit(writer, &event,
+         yaml_scalar_event_initialize(
+             &event, NULL, (yaml_char_t *)tag, (yaml_char_t *)text.bytes, (int)text.size, !tag, !tag,
+             memchr(text.bytes, '\n', text.size) ? YAML_DOUBLE_QUOTED_SCALAR_STYLE : YAML_ANY_SCALAR_STYLE));
+}
+
+static void write_node(YamlWriter *writer, const Document *document) {
+    yaml_event_t event;
+    if (document->kind == DOCUMENT_ARRAY) {
+        emit(writer, &event, yaml_sequence_start_event_initialize(&event, NULL, NULL, 1, YAML_BLOCK_SEQUENCE_STYLE));
+        FOR_EACH_INDEX (index, document->items.count)
+            write_node(writer, document->items.items[index]);
+        emit(writer, &event, yaml_sequence_end_event_initialize(&event));
+    } else if (document->kind == DOCUMENT_MAP) {
+        emit(writer, &event, yaml_mapping_start_event_initialize(&event, NULL, NULL, 1, YAML_BLOCK_MAPPING_STYLE));
+        FOR_EACH_INDEX (index, document->items.count) {
+            write_node(writer, document->items.items[index]->key);
+            write_node(writer, document->items.items[index]);
+        }
+        emit(writer, &event, yaml_mapping_end_event_initialize(&event));
+    } else {
+        write_scalar(writer, document);
+    }
+}
+
+static void write_stream(void *data) {
+    YamlWriter *writer = data;
+    yaml_event_t event;
+    emit(writer, &event, yaml_stream_start_event_initialize(&event, YAML_UTF8_ENCODING));
+    emit(writer, &event, yaml_document_start_event_initialize(&event, NULL, NULL, NULL, 0));
+    write_node(writer, writer->document);
+    emit(writer, &event, yaml_document_end_event_initialize(&event, 0));
+    emit(writer, &event, yaml_stream_end_event_initialize(&event));
+}
+
+void document_print_yaml(Buffer *out, const Document *document) {
+    Context *context = out->arena->context;
+    YamlWriter writer = {.out = out, .document = document};
+    if (!yaml_emitter_initialize(&writer.emitter))
+        context_fail_out_of_memory(context);
+    yaml_emitter_set_output(&writer.emitter, append_emitted, out);
+    yaml_emitter_set_width(&writer.emitter, -1);
+    Status status = context_guard(context, write_stream, &writer);
+    yaml_emitter_delete(&writer.emitter);
+    if (status.error)
+        context_unwind(context, status.error);
+}
