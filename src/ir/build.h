@@ -45,6 +45,8 @@ void ir_remove_block(Function *function, Block *block);
 void ir_add_edge(Function *function, Block *from, Block *to);
 /* Removes the phi operands too. The last predecessor of the target takes the removed one's place. */
 void ir_remove_edge(Block *from, uint32_t successor_index);
+/* The target's half of ir_remove_edge: the source's successors stay as they are. */
+void ir_remove_predecessor(Block *block, uint32_t index);
 /* Puts a new block, with only a jump, on the edge. */
 Block *ir_split_edge(Function *function, Block *from, uint32_t successor_index);
 /* Moves `first` and all after it, with the outgoing edges, to a new block. The old one is left with no terminator. */

@@ -22,11 +22,17 @@ typedef enum {
     /* Where neither of these two is set, the result is uniform if the operands are. */
     TRAIT_UNIFORM = 1 << 7,
     TRAIT_DIVERGENT = 1 << 8,
-    TRAIT_MATRIX = 1 << 9,
-    TRAIT_IMAGE = 1 << 10,
-    TRAIT_REPLACED = 1 << 11,    /* by the reader, so no pass meets it */
-    TRAIT_UNDERSCORED = 1 << 12, /* its name has underscores in place of dots */
+    TRAIT_COMMUTATIVE = 1 << 9, /* in its first two operands */
+    TRAIT_MATRIX = 1 << 10,
+    TRAIT_IMAGE = 1 << 11,
+    TRAIT_REPLACED = 1 << 12,    /* by the reader, so no pass meets it */
+    TRAIT_UNDERSCORED = 1 << 13, /* its name has underscores in place of dots */
 } IntrinsicTrait;
+
+/* Whether it is one of llvm.amdgcn.* and llvm.r600.*, which follow the general ones. */
+static inline bool intrinsic_is_target_specific(Intrinsic intrinsic) {
+    return intrinsic >= INTRINSIC_AMDGCN_WORKITEM_ID_X;
+}
 
 uint32_t intrinsic_traits(Intrinsic intrinsic);
 const char *intrinsic_signature(Intrinsic intrinsic);

@@ -257,6 +257,7 @@ struct Value {
     uint32_t debug_location; /* indexes Module.debug_locations; 0 for none */
     union {
         uint32_t index;
+        uint32_t capacity;   /* of a phi: room for operands, where that is more than it has */
         uint32_t alias_info; /* of a memory access: indexes Module.alias_infos; 0 for none */
         float allowed_ulps;  /* of fdiv and sqrt, from !fpmath; 0 for exact */
     };
@@ -315,6 +316,11 @@ static inline bool ir_is_divergent(const Value *value) {
 #define FOR_EACH_INSTRUCTION(value, block)                                                  \
     for (Value *value = (block)->first, *after_##value = value ? value->next : NULL; value; \
          value = after_##value, after_##value = value ? value->next : NULL)
+
+/* The body may remove the current phi. */
+#define FOR_EACH_PHI(phi, block)                                                                              \
+    for (Value *phi = (block)->first, *after_##phi = phi ? phi->next : NULL; phi && phi->operation == OP_PHI; \
+         phi = after_##phi, after_##phi = phi ? phi->next : NULL)
 
 /* The body may change the current use. */
 #define FOR_EACH_USE(use, value)                                                    \

@@ -203,7 +203,7 @@ struct Module {
     Arena *arena;
     String triple, assembly;
     SourceLocation triple_location;
-    const DataLayout *layout;
+    DataLayout *layout;
     uint32_t code_object_version; /* 0 where not given */
     uint32_t opencl_version[2]; /* zeros where not given */
     ARRAY(String) printf_formats;
@@ -211,6 +211,7 @@ struct Module {
     ARRAY(Global *) globals;
     StringMap globals_by_name;
     ARRAY(Aggregate) aggregates;
+    NumberMap aggregates_by_hash;
     ARRAY(AliasInfo) alias_infos;
     IndexArray scope_domains;
     IndexArray type_parents; /* the tree of scalar access types; a root's parent is 0 */
@@ -234,3 +235,25 @@ uint32_t module_index_bits(const Module *module, uint32_t space);
 uint64_t module_size_of(const Module *module, Type type);
 uint64_t module_stored_size_of(const Module *module, Type type);
 uint32_t module_alignment_of(const Module *module, Type type);
+
+/* With AMDGPU's data layout. Where pointers are narrow, as on R600, all have 32 bits. */
+Module *module_create(Context *context, bool has_narrow_pointers);
+/* Makes integers ('i'), floats ('f') or vectors ('v') of a width take this alignment, as a data layout may ask. */
+void module_set_alignment(Module *module, char family, uint32_t bits, uint32_t alignment);
+
+/* Interned. The members are copied. Sizes saturate at UINT64_MAX. */
+Type module_struct_type(Module *module, const Type *members, uint32_t count, bool is_packed);
+Type module_array_type(Module *module, Type element, uint64_t count);
+
+static inline const Aggregate *module_aggregate(const Module *module, Type type) {
+    return &module->aggregates.items[type.aggregate];
+}
+
+static inline Type aggregate_member(const Aggregate *aggregate, uint64_t index) {
+    return aggregate->members[aggregate->is_array ? 0 : index];
+}
+
+/* An undefined, external variable. The name is not copied, and may be empty; otherwise it must be new. */
+Global *module_add_global(Module *module, String name);
+/* Makes the global a function, with no body yet. */
+Function *module_add_function(Module *module, Global *global, Signature signature);

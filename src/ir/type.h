@@ -47,6 +47,16 @@ static inline bool type_equal(Type a, Type b) {
     return memcmp(&a, &b, sizeof a) == 0;
 }
 
+static inline uint64_t type_key(Type type) {
+    uint64_t key;
+    memcpy(&key, &type, sizeof key);
+    return key;
+}
+
+static inline bool type_is_floating(Type type) {
+    return type.kind == TYPE_FLOAT || type.kind == TYPE_BFLOAT;
+}
+
 static inline uint32_t type_lanes(Type type) {
     return type.lanes ? type.lanes : 1;
 }

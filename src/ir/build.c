@@ -1,0 +1,173 @@
+#include "ir/build.h"
+
+Value *ir_create(Function *function, Operation operation, Type type, uint32_t operand_count) {
+    Value *value = arena_allocate(function->arena, sizeof(Value) + sizeof(Use) * operand_count);
+    static const Value blank;
+    *value = blank;
+    value->operation = (uint8_t)operation;
+    value->id = function->value_count++;
+    value->operand_count = operand_count;
+    value->type = type;
+    value->operands = (Use *)(value + 1);
+    FOR_EACH_INDEX (index, operand_count)
+        value->operands[index] = (Use){.user = value};
+    return value;
+}
+
+void ir_set_use(Use *use, Value *value) {
+    if (use->value) {
+        *use->link = use->next;
+        if (use->next)
+            use->next->link = use->link;
+    }
+    use->value = value;
+    if (!value)
+        return;
+    use->link = &value->first_use;
+    use->next = value->first_use;
+    if (use->next)
+        use->next->link = &use->next;
+    value->first_use = use;
+}
+
+void ir_set_operand(Value *user, uint32_t index, Value *value) {
+    ir_set_use(&user->operands[index], value);
+}
+
+void ir_replace_uses(Value *old, Value *replacement) {
+    while (old != replacement && old->first_use)
+        ir_set_use(old->first_use, replacement);
+}
+
+void ir_insert(Block *block, Value *before, Value *value) {
+    value->block = block;
+    value->next = before;
+    value->previous = before ? before->previous : block->last;
+    *(value->previous ? &value->previous->next : &block->first) = value;
+    *(before ? &before->previous : &block->last) = value;
+}
+
+void ir_unlink(Value *value) {
+    *(value->previous ? &value->previous->next : &value->block->first) = value->next;
+    *(value->next ? &value->next->previous : &value->block->last) = value->previous;
+    value->block = NULL;
+}
+
+void ir_remove(Value *value) {
+    FOR_EACH_INDEX (index, value->operand_count)
+        ir_set_operand(value, index, NULL);
+    if (value->block)
+        ir_unlink(value);
+}
+
+static uint32_t call_traits(const Value *call) {
+    uint32_t attributes = call->call->attributes, traits = 0;
+    if (call->operation == OP_CALL) {
+        const Value *callee = ir_operand(call, 0);
+        if (callee->operation == OP_GLOBAL && callee->global->function)
+            attributes |= callee->global->function->attributes;
+    }
+    if (!(attributes & ATTRIBUTE_NEVER_READS))
+        traits |= TRAIT_READS;
+    if (!(attributes & ATTRIBUTE_NEVER_WRITES))
+        traits |= TRAIT_WRITES;
+    if (attributes & ATTRIBUTE_CONVERGENT)
+        traits |= TRAIT_CONVERGENT;
+    if (call->operation == OP_CALL ? !(attributes & ATTRIBUTE_WILL_RETURN) : call->call->has_side_effects)
+        traits |= TRAIT_SIDE_EFFECTS;
+    return traits;
+}
+
+/* Any instruction's effects, in an intrinsic's terms. */
+static uint32_t traits_of(const Value *value) {
+    switch (value->operation) {
+    case OP_LOAD:
+        /* An ordered load counts as a write, so that no access moves across it. */
+        if (value->flags & FLAG_VOLATILE || value->memory.ordering > ORDER_UNORDERED)
+            return TRAIT_READS | TRAIT_WRITES;
+        return TRAIT_READS;
+    case OP_STORE: return TRAIT_WRITES;
+    case OP_ATOMIC:
+    case OP_CMPXCHG:
+    case OP_FENCE:
+    case OP_VA_ARG: return TRAIT_READS | TRAIT_WRITES;
+    case OP_INTRINSIC: return intrinsic_traits(value->intrinsic);
+    case OP_CALL:
+    case OP_ASSEMBLY: return call_traits(value);
+    default: return value->operation >= OP_JUMP ? TRAIT_SIDE_EFFECTS : 0;
+    }
+}
+
+bool ir_has_side_effects(const Value *value) {
+    return traits_of(value) & (TRAIT_WRITES | TRAIT_SIDE_EFFECTS);
+}
+
+bool ir_reads_memory(const Value *value) {
+    return traits_of(value) & TRAIT_READS;
+}
+
+bool ir_writes_memory(const Value *value) {
+    return traits_of(value) & TRAIT_WRITES;
+}
+
+bool ir_is_convergent(const Value *value) {
+    return traits_of(value) & TRAIT_CONVERGENT;
+}
+
+Builder ir_builder_before(Function *function, Value *instruction) {
+    return (Builder){function, instruction->block, instruction, instruction->location, instruction->debug_location};
+}
+
+Value *ir_build(Builder *builder, Operation operation, Type type, Value *const *operands, uint32_t count) {
+    Value *value = ir_create(builder->function, operation, type, count);
+    value->location = builder->location;
+    value->debug_location = builder->debug_location;
+    FOR_EACH_INDEX (index, count)
+        ir_set_operand(value, index, operands[index]);
+    ir_insert(builder->block, builder->before, value);
+    return value;
+}
+
+Value *ir_build_unary(Builder *builder, Operation operation, Type type, Value *operand) {
+    return ir_build(builder, operation, type, VALUES(operand));
+}
+
+Value *ir_build_binary(Builder *builder, Operation operation, Value *left, Value *right) {
+    return ir_build(builder, operation, left->type, VALUES(left, right));
+}
+
+Value *ir_build_compare(Builder *builder, Predicate predicate, Value *left, Value *right) {
+    Type type = type_with_lanes(INT_TYPE(1), left->type.lanes);
+    Value *value = ir_build(builder, predicate >= ICMP_EQ ? OP_ICMP : OP_FCMP, type, VALUES(left, right));
+    value->predicate = (uint8_t)predicate;
+    return value;
+}
+
+Value *ir_build_select(Builder *builder, Value *condition, Value *if_true, Value *if_false) {
+    return ir_build(builder, OP_SELECT, if_true->type, VALUES(condition, if_true, if_false));
+}
+
+Value *ir_build_intrinsic(Builder *builder, Intrinsic intrinsic, Type type, Value *const *arguments, uint32_t count) {
+    Value *value = ir_build(builder, OP_INTRINSIC, type, arguments, count);
+    value->intrinsic = (uint16_t)intrinsic;
+    return value;
+}
+
+Value *ir_build_phi(Function *function, Block *block, Type type) {
+    Value *phi = ir_create(function, OP_PHI, type, block->predecessors.count);
+    if (block->first)
+        phi->location = block->first->location;
+    ir_insert(block, block->first, phi);
+    return phi;
+}
+
+void ir_build_jump(Builder *builder, Block *target) {
+    ir_build(builder, OP_JUMP, VOID_TYPE, NULL, 0);
+    ir_add_edge(builder->function, builder->block, target);
+}
+
+void ir_build_branch(Builder *builder, Value *condition, Block *if_true, Block *if_false) {
+    ir_build_unary(builder, OP_BRANCH, VOID_TYPE, condition);
+    ir_add_edge(builder->function, builder->block, if_true);
+    ir_add_edge(builder->function, builder->block, if_false);
+}
