@@ -5,7 +5,7 @@ Format isa_format(const Target *target, Opcode opcode) {
     return form_of(target, opcode)->format;
 }
 
-const Signature *isa_signature(const Target *target, Opcode opcode) {
+const OperandSignature *isa_signature(const Target *target, Opcode opcode) {
     return &isa_signatures[form_of(target, opcode)->signature];
 }
 

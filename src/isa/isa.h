@@ -16,7 +16,7 @@ extern const OpcodeInfo isa_opcodes[OPCODE_COUNT];
 /* The format, and the operands, on this target. They differ from isa_opcodes' in a few cases: v_add_u16 is VOP3 from
  * GFX10, where v_cmpx has no result, and WMMA's operands shrink on GFX12. The target must have the instruction. */
 Format isa_format(const Target *target, Opcode opcode);
-const Signature *isa_signature(const Target *target, Opcode opcode);
+const OperandSignature *isa_signature(const Target *target, Opcode opcode);
 
 /* In registers, at the target's wave size; 0 where the instruction's fields decide. */
 static inline uint32_t isa_operand_width(const Target *target, const OperandInfo *info) {

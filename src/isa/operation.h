@@ -106,7 +106,7 @@ typedef struct {
     uint8_t immediate_position; /* how many sources come before it in assembly */
     OperandInfo results[MOST_RESULTS];
     OperandInfo sources[MOST_SOURCES];
-} Signature;
+} OperandSignature;
 
 typedef enum {
     OPCODE_READS_SCC = 1 << 0,

@@ -5,7 +5,7 @@
 #include "isa/isa.h"
 
 extern const Form isa_forms[COLUMN_COUNT][OPCODE_COUNT];
-extern const Signature isa_signatures[];
+extern const OperandSignature isa_signatures[];
 extern const uint16_t isa_decoding[COLUMN_COUNT][DECODING_SLOTS];
 /* Spelling 0 is none. */
 extern const Spelling isa_spellings[];

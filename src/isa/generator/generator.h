@@ -9,7 +9,7 @@
 typedef struct {
     bool is_present;
     Form form;
-    Signature signature;
+    OperandSignature signature;
     String mnemonic;
     ARRAY(String) aliases;
     uint64_t added_traits, dropped_traits;
@@ -32,7 +32,7 @@ typedef struct {
 
     /* Made by link_operations. */
     OpcodeInfo *infos;
-    ARRAY(Signature) signatures;
+    ARRAY(OperandSignature) signatures;
     ARRAY(Spelling) spellings;
     Buffer spelling_text;
     uint16_t spelling_slots[SPELLING_SLOTS];
@@ -58,7 +58,7 @@ void read_table(Tables *tables, const Source *source);
 /* properties.c */
 void apply_property(Tables *tables, Operation *operation, Word property);
 /* signature.c: an operand that names no classes accepts nothing until complete_cell. */
-Signature read_signature(Tables *tables, Word word);
+OperandSignature read_signature(Tables *tables, Word word);
 /* rules.c: adds all that follows from the format, the operands and the column. */
 void complete_cell(Cell *cell, Column column);
 /* link.c: builds the indexes, and rejects contradictions. */

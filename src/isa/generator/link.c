@@ -86,7 +86,7 @@ static uint16_t add_spelling(Tables *tables, String mnemonic, uint32_t opcode, u
     return own;
 }
 
-static uint16_t add_signature(Linker *linker, const Signature *signature) {
+static uint16_t add_signature(Linker *linker, const OperandSignature *signature) {
     Tables *tables = linker->tables;
     void **slot =
         string_map_slot(tables->arena, &linker->signatures, (String){(const char *)signature, sizeof *signature});
@@ -169,7 +169,7 @@ void link_operations(Tables *tables) {
     tables->spelling_text = (Buffer){.arena = tables->arena};
     buffer_append_char(&tables->spelling_text, '\0');
     ARRAY_PUSH(tables->arena, tables->spellings, (Spelling){0});
-    add_signature(&linker, NEW(tables->arena, Signature));
+    add_signature(&linker, NEW(tables->arena, OperandSignature));
 
     uint32_t count = tables->operations.count;
     for (uint32_t opcode = 1; opcode < count; opcode++)

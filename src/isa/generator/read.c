@@ -102,7 +102,7 @@ static void add_operation(Reader *reader, const Words *member) {
     Operation *operation = NEW(tables->arena, Operation);
     operation->name = substitute(tables->arena, words[0].text, name);
     operation->at = words[0].at;
-    Signature signature = read_signature(tables, words[1]);
+    OperandSignature signature = read_signature(tables, words[1]);
     FOR_EACH_INDEX (column, COLUMN_COUNT) {
         operation->cells[column] = read_cell(tables, words[FIRST_CODE_WORD + column], step);
         operation->cells[column].signature = signature;

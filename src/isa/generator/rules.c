@@ -10,7 +10,7 @@ static bool is_float(const OperandInfo *info) {
            (info->type >= DATA_PACKED_HALF && info->type <= DATA_PACKED_FLOAT);
 }
 
-static bool has_wide_operand(const Signature *signature) {
+static bool has_wide_operand(const OperandSignature *signature) {
     bool is_wide = signature->results[0].width > 1;
     FOR_EACH_INDEX (index, signature->source_count)
         is_wide |= signature->sources[index].width > 1;
@@ -92,7 +92,7 @@ static void place_memory_sources(Cell *cell) {
 }
 
 static void complete_memory(Cell *cell, Column column) {
-    Signature *signature = &cell->signature;
+    OperandSignature *signature = &cell->signature;
     bool has_accumulators = column == COLUMN_CDNA2 || column == COLUMN_CDNA3;
     uint8_t data = cell->form.format == FORMAT_SMEM ? ACCEPTS_SGPR : ACCEPTS_VGPR | has_accumulators * ACCEPTS_AGPR;
     give_default_classes(signature->results, signature->result_count, data);
@@ -107,7 +107,7 @@ static void complete_memory(Cell *cell, Column column) {
 }
 
 static void complete_arithmetic(Cell *cell, Column column) {
-    Signature *signature = &cell->signature;
+    OperandSignature *signature = &cell->signature;
     bool is_scalar = cell->form.format <= FORMAT_SOPP;
     give_default_classes(signature->results, signature->result_count, is_scalar ? ACCEPTS_SGPR : ACCEPTS_VGPR);
     give_default_classes(signature->sources, signature->source_count, is_scalar ? SCALAR_SOURCE : ANY_SOURCE);

@@ -77,12 +77,12 @@ static OperandInfo read_operand(Tables *tables, String text, SourceLocation at) 
     return info;
 }
 
-Signature read_signature(Tables *tables, Word word) {
+OperandSignature read_signature(Tables *tables, Word word) {
     if (!word.text.size || word.text.bytes[word.text.size - 1] != ')')
         context_fail(tables->context, word.at, "expected operands, as results(sources)");
     String results = take_until(&word.text, '(');
     String sources = take_until(&word.text, ')');
-    Signature signature = {0};
+    OperandSignature signature = {0};
     while (results.size && signature.result_count < MOST_RESULTS)
         signature.results[signature.result_count++] = read_operand(tables, take_until(&results, ','), word.at);
     while (sources.size && signature.source_count < MOST_SOURCES) {

@@ -41,9 +41,9 @@ static void write_infos(const Tables *tables, Buffer *out) {
                       info->source_count, info->flags, info->swapped, info->name);
         write_operands(out, info->results, info->sources);
     }
-    buffer_append_text(out, "};\nconst Signature isa_signatures[] = {\n");
+    buffer_append_text(out, "};\nconst OperandSignature isa_signatures[] = {\n");
     FOR_EACH_INDEX (index, tables->signatures.count) {
-        const Signature *signature = &tables->signatures.items[index];
+        const OperandSignature *signature = &tables->signatures.items[index];
         buffer_format(out, "{%d,%d,%d,%d", signature->result_count, signature->source_count, signature->immediate,
                       signature->immediate_position);
         write_operands(out, signature->results, signature->sources);
