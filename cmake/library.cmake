@@ -11,7 +11,15 @@ target_link_libraries(lanec_core PUBLIC ${MSGPACK_LIBRARY} ${YAML_LIBRARY} Threa
 include(cmake/tables.cmake)
 
 file(GLOB program_sources CONFIGURE_DEPENDS src/cli/*.c)
-if(program_sources)
-    add_executable(lanec ${program_sources})
-    target_link_libraries(lanec PRIVATE lanec_core)
+add_executable(lanec ${program_sources})
+target_link_libraries(lanec PRIVATE lanec_core)
+if(NOT LANEC_SANITIZE)
+    # Loading shared libraries would take longer than compiling a small kernel.
+    target_link_options(lanec PRIVATE -static)
 endif()
+if(CMAKE_BUILD_TYPE STREQUAL Dev)
+    target_link_options(lanec PRIVATE -Wl,--unresolved-symbols=ignore-all)
+endif()
+foreach(alias lanec-llc lanec-mc)
+    add_custom_command(TARGET lanec POST_BUILD COMMAND ${CMAKE_COMMAND} -E create_symlink lanec ${alias})
+endforeach()

@@ -1,34 +1,28 @@
 #include "object/kernel.h"
 
-#include "target/processors.h"
+#include "object/code_header.h"
 
 #include <stdlib.h>
 
-_Static_assert(sizeof(KernelCodeHeader) == 256, "the loader's layout");
+enum { SCRATCH_SIZE_SHIFT = 12, SHARED_PROPERTIES = 0x47f, CONFIG_PAIR_SIZE = 8 };
 
-enum { SCRATCH_SIZE_SHIFT = 12, SHARED_PROPERTIES = 0x47f, CONFIG_PAIR_SIZE = 8, ALIGNMENT_16 = 4 };
+ObjectSymbol *descriptor_symbol_of(ObjectFile *object, const ObjectSymbol *code) {
+    return object_symbol(object, string_format(object->context->arena, "%.*s.kd", STRING_ARGUMENTS(code->name)));
+}
 
-KernelCodeHeader kernel_code_header_default(const Target *target) {
-    IsaVersion version = processor_version(target->processor);
-    KernelDescriptor defaults = descriptor_default(target), modes = {0};
-    for (DescriptorField field = DESCRIPTOR_WORKGROUP_PROCESSOR_MODE; field <= DESCRIPTOR_FORWARD_PROGRESS; field++)
-        descriptor_set(target, &modes, field, descriptor_get(target, &defaults, field));
-    return (KernelCodeHeader){
-        .version_major = 1,
-        .version_minor = 2,
-        .machine_kind = 1,
-        .machine_major = (uint16_t)version.major,
-        .machine_minor = (uint16_t)version.minor,
-        .machine_stepping = (uint16_t)version.stepping,
-        .entry_offset = sizeof(KernelCodeHeader),
-        .resources1 = modes.resources1,
-        .properties = defaults.properties,
-        .kernarg_alignment = ALIGNMENT_16,
-        .group_alignment = ALIGNMENT_16,
-        .private_alignment = ALIGNMENT_16,
-        .wave_size = (uint8_t)trailing_zeros(target->wave_size),
-        .call_convention = -1,
-    };
+void object_add_descriptor(ObjectFile *object, ObjectSection *section, ObjectSymbol *code,
+                           const KernelDescriptor *descriptor) {
+    ObjectSymbol *symbol = descriptor_symbol_of(object, code);
+    symbol_define_here(symbol, section);
+    symbol->size = sizeof *descriptor;
+    symbol->type = STT_OBJECT;
+    symbol->binding = code->binding;
+    symbol->visibility = code->visibility;
+    if (code->visibility == STV_DEFAULT) /* so that the linker may fix the distance between the two */
+        code->visibility = STV_PROTECTED;
+    const size_t field = offsetof(KernelDescriptor, entry_offset);
+    section_add_relocation(section, (ObjectRelocation){symbol->value + field, RELOCATION_REL64, code, field});
+    buffer_append(&section->bytes, descriptor, sizeof *descriptor);
 }
 
 static uint32_t scratch_block_size(const Target *target) {

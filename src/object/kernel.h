@@ -6,35 +6,6 @@
 #include "object/descriptor.h"
 #include "object/metadata.h"
 
-/* amd_kernel_code_t, as it is in memory. */
-typedef struct {
-    uint32_t version_major, version_minor;
-    uint16_t machine_kind, machine_major, machine_minor, machine_stepping;
-    int64_t entry_offset, prefetch_offset;
-    uint64_t prefetch_size, reserved;
-    uint32_t resources1, resources2, properties;
-    uint32_t private_segment_size, group_segment_size, gds_segment_size;
-    uint64_t kernarg_size;
-    uint32_t fbarrier_count;
-    uint16_t sgpr_count, vgpr_count;
-    uint16_t reserved_vgpr_first, reserved_vgpr_count, reserved_sgpr_first, reserved_sgpr_count;
-    uint16_t debug_offset_sgpr, debug_buffer_sgpr;
-    uint8_t kernarg_alignment, group_alignment, private_alignment, wave_size; /* logarithms */
-    int32_t call_convention;
-    uint32_t more_reserved[3];
-    uint64_t loader_symbol, control_directives[16];
-} KernelCodeHeader;
-
-/* Of its properties, those that a descriptor lacks or has elsewhere. */
-enum {
-    HEADER_PRIVATE_ELEMENT_4 = 1 << 17,
-    HEADER_POINTERS_64 = 1 << 19,
-    HEADER_DYNAMIC_STACK = 1 << 20,
-    HEADER_XNACK = 1 << 22,
-};
-
-KernelCodeHeader kernel_code_header_default(const Target *target);
-
 /* .AMDGPU.config is pairs of words: one of these, and its value. */
 typedef enum {
     CONFIG_SPILLED_SGPRS = 4,
@@ -75,6 +46,12 @@ typedef ARRAY(ObjectKernel) ObjectKernels;
 ObjectKernels object_kernels(const ObjectFile *object);
 /* Fails, suggesting a name, where there is no such kernel. */
 ObjectKernel object_find_kernel(const ObjectFile *object, String name);
+
+/* The symbol "NAME.kd", added if need be. */
+ObjectSymbol *descriptor_symbol_of(ObjectFile *object, const ObjectSymbol *code);
+/* Appends an amdhsa kernel's descriptor to the section, with its symbol and the relocation that finds the code. */
+void object_add_descriptor(ObjectFile *object, ObjectSection *section, ObjectSymbol *code,
+                           const KernelDescriptor *descriptor);
 
 typedef ARRAY(ObjectSymbol *) ObjectSymbols;
 

@@ -1,0 +1,159 @@
+#include "asm/source/input.h"
+
+#include "asm/source/scan.h"
+
+enum { DEEPEST_INPUT = 200, MOST_EXPANDED_BYTES = 1 << 29 };
+
+static _Noreturn void give_up(Assembler *assembler, const char *reason) {
+    assembler->has_given_up = true;
+    context_fail(assembler->context, assembler->statement_location, "%s", reason);
+}
+
+void push_input(Assembler *assembler, InputFrame frame) {
+    if (assembler->frames.count >= DEEPEST_INPUT)
+        give_up(assembler, "macros and included files are nested more than 200 deep");
+    frame.rest = frame.text;
+    frame.condition_count = assembler->conditions.count;
+    ARRAY_PUSH(assembler->arena, assembler->frames, frame);
+}
+
+void charge_expansion(Assembler *assembler, uint64_t size, uint64_t times) {
+    if (times > MOST_EXPANDED_BYTES || (assembler->expanded_bytes += (size + 1) * times) > MOST_EXPANDED_BYTES)
+        give_up(assembler, "macros and repetitions make more than 512 MiB of text");
+}
+
+/* Where the string or character that starts at `index` ends. */
+static size_t skip_quoted(String text, size_t index) {
+    if (text.bytes[index] == '\'')
+        return index + 2 < text.size && text.bytes[index + 2] == '\'' && text.bytes[index + 1] != '\n' ? index + 3
+                                                                                                       : index + 1;
+    for (index++; index < text.size && text.bytes[index] != '\n'; index++) {
+        if (text.bytes[index] == '"')
+            return index + 1;
+        index += text.bytes[index] == '\\' && index + 1 < text.size && text.bytes[index + 1] != '\n';
+    }
+    return index;
+}
+
+/* Where the block comment that starts at `index` ends, or 0. */
+static size_t skip_block_comment(String text, size_t index) {
+    for (index += 2; index + 1 < text.size; index++)
+        if (text.bytes[index] == '*' && text.bytes[index + 1] == '/')
+            return index + 2;
+    return 0;
+}
+
+/* Block comments become blanks in a copy, so that columns stay right. */
+static String cut_statement(Assembler *assembler, InputFrame *frame) {
+    static const bool is_special[UINT8_MAX + 1] = {
+        ['\n'] = true, [';'] = true, ['/'] = true, ['"'] = true, ['\''] = true};
+    String text = frame->rest;
+    Buffer copy = {.arena = assembler->arena};
+    size_t index = 0;
+    while (index < text.size) {
+        char byte = text.bytes[index];
+        if (!is_special[(uint8_t)byte]) {
+            index++;
+            continue;
+        }
+        char next = index + 1 < text.size ? text.bytes[index + 1] : 0;
+        if (byte == '\n' || byte == ';' || (byte == '/' && next == '/'))
+            break;
+        if (byte != '/' || next != '*') {
+            index = byte == '/' ? index + 1 : skip_quoted(text, index);
+            continue;
+        }
+        size_t end = skip_block_comment(text, index);
+        if (!end) {
+            frame->rest.size = 0;
+            context_fail(assembler->context, assembler->statement_location, "a comment on this line has no end");
+        }
+        buffer_append(&copy, text.bytes + copy.size, index - copy.size);
+        memset(buffer_extend(&copy, end - index), ' ', end - index);
+        index = end;
+    }
+    frame->rest = skip_bytes(text, index);
+    split_off(&frame->rest, '\n');
+    if (!copy.size)
+        return (String){text.bytes, index};
+    buffer_append(&copy, text.bytes + copy.size, index - copy.size);
+    return buffer_string(&copy);
+}
+
+static void read_statement(Assembler *assembler, InputFrame *frame) {
+    while (frame->rest.size && is_blank(frame->rest.bytes[0]))
+        frame->rest = skip_bytes(frame->rest, 1);
+    assembler->has_columns = frame->source != NULL;
+    assembler->statement_location = frame->source ? source_location(frame->source, frame->rest.bytes) : frame->origin;
+    if (frame->rest.size && frame->rest.bytes[0] == '#')
+        assembler->statement = (String){split_off(&frame->rest, '\n').bytes, 0};
+    else
+        assembler->statement = cut_statement(assembler, frame);
+    assembler->rest = trim(assembler->statement);
+    assembler->expression_depth = 0;
+}
+
+bool next_statement(Assembler *assembler) {
+    while (assembler->frames.count) {
+        InputFrame *frame = &ARRAY_LAST(assembler->frames);
+        if (frame->rest.size) {
+            read_statement(assembler, frame);
+            return true;
+        }
+        if (frame->repeats_left) {
+            frame->repeats_left--;
+            frame->rest = frame->text;
+        } else {
+            assembler->frames.count--;
+        }
+    }
+    return false;
+}
+
+static bool is_listed(String name, const char *list) {
+    for (const char *space = list; space[0] && space[1]; space = strchr(space + 1, ' '))
+        if (string_equal(name, (String){space + 1, strcspn(space + 1, " ")}))
+            return true;
+    return false;
+}
+
+static String leading_directive(String line) {
+    line = trim(line);
+    size_t size = 0;
+    if (line.size && line.bytes[0] == '.')
+        while (size < line.size && is_name_character(line.bytes[size]))
+            size++;
+    return (String){line.bytes, size};
+}
+
+InputFrame take_block(Assembler *assembler, const char *openers, const char *closers) {
+    InputFrame *frame = &ARRAY_LAST(assembler->frames);
+    InputFrame block = {.text = frame->rest, .source = frame->source, .origin = frame->origin};
+    for (uint32_t depth = 1; frame->rest.size;) {
+        String line = split_off(&frame->rest, '\n');
+        String name = leading_directive(line);
+        depth += is_listed(name, openers);
+        if (is_listed(name, closers) && --depth == 0) {
+            block.text.size = (size_t)(line.bytes - block.text.bytes);
+            return block;
+        }
+    }
+    context_fail(assembler->context, assembler->statement_location, "this block has no %.*s",
+                 (int)strcspn(closers + 1, " "), closers + 1);
+}
+
+String read_named_file(Assembler *assembler, const char **name) {
+    const AssemblerOptions *options = assembler->options;
+    SourceLocation at = here(assembler);
+    *name = expect_string(assembler).bytes;
+    const void *bytes;
+    size_t size;
+    if (!options->read_file || !options->read_file(options->read_file_data, *name, &bytes, &size))
+        context_fail(assembler->context, at, "cannot read the file '%s'", *name);
+    return string_copy(assembler->arena, (String){bytes, size});
+}
+
+void echo_statement(const Assembler *assembler, String text) {
+    if (assembler->options->echo)
+        buffer_format(assembler->options->echo, "\t%.*s\n", STRING_ARGUMENTS(text));
+}

@@ -1,0 +1,270 @@
+#include "asm/source/kernels.h"
+
+#include "asm/source/data.h"
+#include "asm/source/expression.h"
+#include "asm/source/input.h"
+#include "asm/source/macros.h"
+#include "asm/source/scan.h"
+#include "asm/source/symbols.h"
+#include "object/code_header.h"
+#include "object/kernel.h"
+
+enum { TRIPLE_DASHES = 4, ACCUM_BLOCK = 4, NAMED_VGPRS = 256 };
+
+DeclaredTarget parse_target_id(Arena *arena, String id) {
+    String cpu = split_off(&id, ':');
+    DeclaredTarget declared = {.triple = cpu};
+    FOR_EACH_INDEX (index, TRIPLE_DASHES)
+        split_off(&cpu, '-');
+    declared.triple.size -= cpu.size;
+    declared.cpu = cpu;
+    Buffer features = {.arena = arena};
+    for (String setting; (setting = split_off(&id, ':')).size;)
+        buffer_format(&features, "%c%.*s,", setting.bytes[setting.size - 1], (int)setting.size - 1, setting.bytes);
+    declared.features = buffer_string(&features);
+    return declared;
+}
+
+/* A setting that the options leave open is taken from the directive. */
+static bool adopt_setting(TargetSetting *ours, TargetSetting declared) {
+    if (*ours == SETTING_ANY)
+        *ours = declared;
+    return *ours == declared;
+}
+
+void directive_target(Assembler *assembler, uint32_t adds_note) {
+    Target *target = &assembler->object->target;
+    SourceLocation at = here(assembler);
+    String id = expect_string(assembler);
+    DeclaredTarget parts = parse_target_id(assembler->arena, id);
+    Target declared = target_create(assembler->context, at, parts.triple, parts.cpu, parts.features);
+    bool agrees = declared.processor == target->processor && declared.os == target->os;
+    if (agrees && target->os == OS_AMDHSA)
+        agrees = adopt_setting(&target->xnack, declared.xnack) && adopt_setting(&target->sramecc, declared.sramecc);
+    String ours = agrees ? id : target_id(assembler->arena, target);
+    if (!agrees)
+        context_fail(assembler->context, at, "the source is for %s, but the options say %.*s", id.bytes,
+                     STRING_ARGUMENTS(ours));
+    if (adds_note)
+        object_add_note(assembler->object, "AMD", NOTE_HSA_ISA_NAME, id);
+}
+
+void directive_code_object_version(Assembler *assembler, uint32_t unused) {
+    (void)unused;
+    SourceLocation at = here(assembler);
+    target_set_code_object_version(assembler->context, at, &assembler->object->target,
+                                   (uint32_t)expect_number(assembler, 0, UINT8_MAX));
+}
+
+static void require_hsa(const Assembler *assembler) {
+    if (assembler->target->os != OS_AMDHSA)
+        context_fail(assembler->context, assembler->statement_location,
+                     "this directive needs the triple amdgcn-amd-amdhsa");
+}
+
+/* Takes the block that the present statement opens, and echoes all of it. */
+static InputFrame take_echoed_block(Assembler *assembler, const char *closer) {
+    InputFrame block = take_block(assembler, "", closer);
+    echo_statement(assembler, trim(assembler->statement));
+    if (assembler->options->echo)
+        buffer_append_string(assembler->options->echo, block.text);
+    echo_statement(assembler, trim(string_from(closer)));
+    return block;
+}
+
+/* YAML knows nothing of assembly's comments, nor of tabs before a line. Both become blanks. */
+static String blank_comments(Arena *arena, String text) {
+    String copy = string_copy(arena, text);
+    for (String rest = copy; rest.size;) {
+        String line = split_off(&rest, '\n'), content = trim(line);
+        bool is_comment = string_starts_with(content, ";") || string_starts_with(content, "//");
+        memset((char *)line.bytes, ' ', is_comment ? line.size : (size_t)(content.bytes - line.bytes));
+    }
+    return copy;
+}
+
+void directive_metadata(Assembler *assembler, uint32_t is_pal) {
+    InputFrame block = take_echoed_block(assembler, is_pal ? " .end_amdgpu_pal_metadata " : " .end_amdgpu_metadata ");
+    if (!is_pal)
+        require_hsa(assembler);
+    SourceLocation at = block.source ? source_location(block.source, block.text.bytes) : block.origin;
+    Document *document = document_parse_yaml(assembler->context, at, blank_comments(assembler->arena, block.text));
+    if (!is_pal && (!document_get(document, "amdhsa.version") || !document_get(document, "amdhsa.kernels")))
+        context_fail(assembler->context, assembler->statement_location,
+                     "the metadata must have amdhsa.version and amdhsa.kernels");
+    object_add_metadata(assembler->object, document);
+}
+
+typedef struct {
+    Assembler *assembler;
+    void (*take_setting)(Assembler *assembler, void *settings);
+    void *settings;
+    uint32_t depth;
+} SettingReader;
+
+static void read_settings(void *data) {
+    SettingReader *reader = data;
+    Assembler *assembler = reader->assembler;
+    while (assembler->frames.items[reader->depth - 1].rest.size && next_statement(assembler)) {
+        if (skip_if_excluded(assembler) || at_statement_end(assembler))
+            continue;
+        reader->take_setting(assembler, reader->settings);
+        expect_statement_end(assembler);
+    }
+}
+
+/* Hands each line of the block to `take_setting`, going on after an error. */
+static void take_settings(Assembler *assembler, InputFrame block, void (*take_setting)(Assembler *, void *),
+                          void *settings) {
+    push_input(assembler, block);
+    SettingReader reader = {assembler, take_setting, settings, assembler->frames.count};
+    for (Status status; (status = context_guard(assembler->context, read_settings, &reader)).error;)
+        if (status.error == &assembler->context->out_of_memory)
+            context_unwind(assembler->context, status.error);
+    take_rest(assembler);
+}
+
+static void take_header_setting(Assembler *assembler, void *header) {
+    SourceLocation at = here(assembler);
+    String name = expect_name(assembler);
+    const CodeHeaderField *field = code_header_field_named(name);
+    if (!field)
+        context_fail(assembler->context, at, "amd_kernel_code_t has no field '%.*s'", STRING_ARGUMENTS(name));
+    expect(assembler, "=");
+    int64_t most = field->width < 64 ? (int64_t)low_bits(field->width) : INT64_MAX;
+    code_header_set(header, field, (uint64_t)expect_number(assembler, field->width < 32 ? 0 : -most / 2 - 1, most));
+}
+
+void directive_code_header(Assembler *assembler, uint32_t unused) {
+    (void)unused;
+    KernelCodeHeader header = kernel_code_header_default(assembler->target);
+    take_settings(assembler, take_echoed_block(assembler, " .end_amd_kernel_code_t "), take_header_setting, &header);
+    buffer_append(section_bytes(assembler), &header, sizeof header);
+}
+
+/* The directives of .amdhsa_kernel that are no field of the descriptor, numbered after those that are. */
+enum {
+    SETTING_NEXT_FREE_VGPR = DESCRIPTOR_FIELD_COUNT,
+    SETTING_NEXT_FREE_SGPR,
+    SETTING_ACCUM_OFFSET,
+    SETTING_RESERVE_VCC,
+    SETTING_RESERVE_FLAT_SCRATCH,
+    SETTING_RESERVE_XNACK_MASK,
+    SETTING_COUNT
+};
+
+typedef struct KernelBlock {
+    const Expression *values[SETTING_COUNT];
+    SourceLocation locations[SETTING_COUNT];
+} KernelBlock;
+
+static const char *setting_name(const Target *target, uint32_t setting) {
+    static const char names[][24] = {"next_free_vgpr", "next_free_sgpr",       "accum_offset",
+                                     "reserve_vcc",    "reserve_flat_scratch", "reserve_xnack_mask"};
+    return setting < DESCRIPTOR_FIELD_COUNT ? descriptor_directive(target, setting)
+                                            : names[setting - DESCRIPTOR_FIELD_COUNT];
+}
+
+static bool has_setting(const Target *target, uint32_t setting) {
+    if (setting == SETTING_ACCUM_OFFSET)
+        return descriptor_has(target, DESCRIPTOR_ACCUM_BLOCKS);
+    if (setting == SETTING_RESERVE_FLAT_SCRATCH)
+        return target->generation >= GFX7 && descriptor_has(target, DESCRIPTOR_FLAT_SCRATCH_INIT);
+    return setting >= DESCRIPTOR_FIELD_COUNT || descriptor_has(target, setting);
+}
+
+static uint32_t find_setting(Assembler *assembler, SourceLocation at, String name) {
+    const Target *target = assembler->target;
+    FOR_EACH_INDEX (setting, SETTING_COUNT) {
+        const char *candidate = setting_name(target, setting);
+        if (!name.size || candidate[0] != name.bytes[0] || !string_is(name, candidate))
+            continue;
+        if (!has_setting(target, setting))
+            context_fail(assembler->context, at, "%s has no .amdhsa_%s", target->name, candidate);
+        return setting;
+    }
+    Suggestion suggestion = {.word = name};
+    FOR_EACH_INDEX (setting, SETTING_COUNT)
+        suggestion_offer(&suggestion, setting_name(target, setting));
+    if (suggestion.best && suggestion.best[0])
+        context_fail(assembler->context, at, "unknown directive .amdhsa_%.*s; did you mean .amdhsa_%s?",
+                     STRING_ARGUMENTS(name), suggestion.best);
+    context_fail(assembler->context, at, "%s has no .amdhsa_%.*s", target->name, STRING_ARGUMENTS(name));
+}
+
+static void take_descriptor_setting(Assembler *assembler, void *settings) {
+    KernelBlock *block = settings;
+    SourceLocation at = here(assembler);
+    if (!accept(assembler, ".amdhsa_"))
+        fail_expecting(assembler, "an .amdhsa_ directive, or .end_amdhsa_kernel");
+    uint32_t setting = find_setting(assembler, at, take_word(assembler));
+    if (block->values[setting])
+        context_fail(assembler->context, at, "the kernel has this directive already");
+    block->locations[setting] = here(assembler);
+    block->values[setting] = parse_expression(assembler);
+}
+
+void directive_descriptor(Assembler *assembler, uint32_t unused) {
+    (void)unused;
+    InputFrame lines = take_echoed_block(assembler, " .end_amdhsa_kernel ");
+    require_hsa(assembler);
+    KernelBlock *block = NEW(assembler->arena, KernelBlock);
+    Fixup fixup = {FIX_DESCRIPTOR, here(assembler), .section = assembler->section,
+                   .offset = section_bytes(assembler)->size, .kernel = block};
+    fixup.symbol = named_symbol(assembler, expect_name(assembler));
+    expect_statement_end(assembler);
+    take_settings(assembler, lines, take_descriptor_setting, block);
+    for (uint32_t setting = SETTING_NEXT_FREE_VGPR; setting <= SETTING_ACCUM_OFFSET; setting++)
+        if (has_setting(assembler->target, setting) && !block->values[setting])
+            context_fail(assembler->context, fixup.location, "the kernel needs .amdhsa_%s",
+                         setting_name(assembler->target, setting));
+    require_undefined(assembler, descriptor_symbol_of(assembler->object, fixup.symbol), fixup.location);
+    object_add_descriptor(assembler->object, fixup.section, fixup.symbol, &(KernelDescriptor){0});
+    ARRAY_PUSH(assembler->arena, assembler->fixups, fixup);
+}
+
+static uint32_t setting_value(Assembler *assembler, const KernelBlock *block, uint32_t setting, uint32_t unset,
+                              uint32_t most) {
+    return block->values[setting]
+               ? (uint32_t)evaluate_number(assembler, block->values[setting], block->locations[setting], 0, most)
+               : unset;
+}
+
+static void set_registers(Assembler *assembler, const KernelBlock *block, KernelDescriptor *descriptor) {
+    const Target *target = assembler->target;
+    bool is_unified = descriptor_has(target, DESCRIPTOR_ACCUM_BLOCKS);
+    uint32_t vgprs =
+        setting_value(assembler, block, SETTING_NEXT_FREE_VGPR, 0, is_unified ? 2 * NAMED_VGPRS : NAMED_VGPRS);
+    uint32_t sgprs =
+        setting_value(assembler, block, SETTING_NEXT_FREE_SGPR, 0,
+                      target->generation >= GFX10 ? UINT16_MAX : MAX(target->addressable_sgprs, SGPRS_WITH_INIT_BUG));
+    if (descriptor_get(target, descriptor, DESCRIPTOR_PRELOAD_LENGTH))
+        sgprs = MAX(sgprs, descriptor_get(target, descriptor, DESCRIPTOR_USER_SGPR_COUNT));
+    sgprs += target_extra_sgprs(target, setting_value(assembler, block, SETTING_RESERVE_VCC, true, 1),
+                                setting_value(assembler, block, SETTING_RESERVE_FLAT_SCRATCH, true, 1));
+    descriptor_set_registers(target, descriptor, vgprs, sgprs);
+    uint32_t accum_offset = setting_value(assembler, block, SETTING_ACCUM_OFFSET, ACCUM_BLOCK, NAMED_VGPRS);
+    if (!accum_offset || accum_offset % ACCUM_BLOCK || accum_offset > round_up(MAX(vgprs, 1), ACCUM_BLOCK))
+        context_fail(assembler->context, block->locations[SETTING_ACCUM_OFFSET],
+                     "expected a multiple of 4, from 4 up to .amdhsa_next_free_vgpr");
+    descriptor_set(target, descriptor, DESCRIPTOR_ACCUM_BLOCKS, accum_offset / ACCUM_BLOCK - 1);
+}
+
+void finish_descriptor(Assembler *assembler, const Fixup *fixup) {
+    const Target *target = assembler->target;
+    const KernelBlock *block = fixup->kernel;
+    KernelDescriptor descriptor = descriptor_default(target);
+    FOR_EACH_INDEX (field, DESCRIPTOR_FIELD_COUNT)
+        if (block->values[field])
+            descriptor_set(target, &descriptor, field,
+                           setting_value(assembler, block, field, 0, descriptor_largest_value(target, field)));
+    uint32_t implied = descriptor_implied_user_sgprs(target, &descriptor);
+    uint32_t most = descriptor_largest_value(target, DESCRIPTOR_USER_SGPR_COUNT);
+    uint32_t user_sgprs = setting_value(assembler, block, DESCRIPTOR_USER_SGPR_COUNT, MIN(implied, most), most);
+    if (user_sgprs < implied)
+        context_fail(assembler->context, fixup->location, "the kernel's inputs take %u user SGPRs, but it has %u",
+                     implied, user_sgprs);
+    descriptor_set(target, &descriptor, DESCRIPTOR_USER_SGPR_COUNT, user_sgprs);
+    set_registers(assembler, block, &descriptor);
+    memcpy(fixup->section->bytes.bytes + fixup->offset, &descriptor, sizeof descriptor);
+}

@@ -1,0 +1,199 @@
+#include "asm/source/macros.h"
+
+#include "asm/source/expression.h"
+#include "asm/source/input.h"
+#include "asm/source/scan.h"
+
+#define REPETITION_OPENERS " .rept .rep .irp .irpc "
+
+typedef struct {
+    String name, value; /* in a macro, the default */
+    bool is_required, takes_rest;
+} MacroParameter;
+
+typedef ARRAY(MacroParameter) MacroParameters;
+
+typedef struct {
+    MacroParameters parameters;
+    String body;
+    uint32_t uses;
+} Macro;
+
+static bool is_operator_character(char byte) {
+    return byte && strchr("+-*/~=|&^!<>", byte);
+}
+
+/* An argument ends at a comma, or at a blank with no operator beside it. Brackets and quotes hold it together. */
+static String take_argument(Assembler *assembler) {
+    bool is_quoted = peek(assembler) == '"';
+    String text = assembler->rest;
+    if (is_quoted) {
+        expect_string(assembler);
+        return (String){text.bytes + 1, text.size - assembler->rest.size - 2};
+    }
+    size_t size = 0;
+    for (int depth = 0; size < text.size; size++) {
+        char byte = text.bytes[size];
+        depth += (byte == '(' || byte == '[') - (byte == ')' || byte == ']');
+        if (depth <= 0 && byte == ',')
+            break;
+        if (depth <= 0 && is_blank(byte) && !is_blank(text.bytes[size - 1]) &&
+            !is_operator_character(text.bytes[size - 1])) {
+            String after = trim(skip_bytes(text, size));
+            if (!after.size || !is_operator_character(after.bytes[0]))
+                break;
+        }
+    }
+    assembler->rest = skip_bytes(text, size);
+    return trim((String){text.bytes, size});
+}
+
+static MacroParameter *find_parameter(MacroParameters parameters, String name) {
+    FOR_EACH_INDEX (index, parameters.count)
+        if (string_equal(parameters.items[index].name, name))
+            return &parameters.items[index];
+    return NULL;
+}
+
+/* Appends what a backslash and the start of `text` stand for, and returns the rest. */
+static String substitute_one(const Assembler *assembler, Buffer *out, String text, MacroParameters parameters,
+                             uint32_t uses) {
+    if (string_starts_with(text, "()"))
+        return skip_bytes(text, 2);
+    if (string_starts_with(text, "@") || string_starts_with(text, "+")) {
+        buffer_append_decimal(out, text.bytes[0] == '@' ? assembler->macro_expansions : uses);
+        return skip_bytes(text, 1);
+    }
+    String name = {text.bytes, 0};
+    while (name.size < text.size && is_name_character(text.bytes[name.size]))
+        name.size++;
+    const MacroParameter *parameter = find_parameter(parameters, name);
+    buffer_append_string(out, parameter ? parameter->value : STRING("\\"));
+    return parameter ? skip_bytes(text, name.size) : text;
+}
+
+static void substitute(Assembler *assembler, Buffer *out, String body, MacroParameters parameters, uint32_t uses) {
+    charge_expansion(assembler, 0, 1);
+    while (body.size) {
+        size_t before = out->size, size = body.size;
+        String plain = split_off(&body, '\\');
+        buffer_append_string(out, plain);
+        if (plain.size < size)
+            body = substitute_one(assembler, out, body, parameters, uses);
+        charge_expansion(assembler, out->size - before, 1);
+    }
+}
+
+/* The parameter that "name=" selects, or else the next in order. */
+static MacroParameter *choose_parameter(Assembler *assembler, MacroParameters parameters, uint32_t *position) {
+    String start = assembler->rest;
+    MacroParameter *named = peek(assembler) == '"' ? NULL : find_parameter(parameters, take_name(assembler));
+    if (named && !accept(assembler, "==") && accept(assembler, "="))
+        return named;
+    assembler->rest = start;
+    if (*position >= parameters.count)
+        context_fail(assembler->context, here(assembler), "too many arguments: the macro has %u", parameters.count);
+    return &parameters.items[(*position)++];
+}
+
+bool expand_macro(Assembler *assembler, String name, SourceLocation at) {
+    Macro *macro = assembler->macros.count ? string_map_get(&assembler->macros, name) : NULL;
+    if (!macro)
+        return false;
+    MacroParameters parameters = {0};
+    FOR_EACH_INDEX (index, macro->parameters.count)
+        ARRAY_PUSH(assembler->arena, parameters, macro->parameters.items[index]);
+    for (uint32_t position = 0; !at_statement_end(assembler); accept(assembler, ",")) {
+        MacroParameter *parameter = choose_parameter(assembler, parameters, &position);
+        String value = parameter->takes_rest ? take_rest(assembler) : take_argument(assembler);
+        if (value.size)
+            parameter->value = value;
+    }
+    FOR_EACH_INDEX (index, parameters.count)
+        if (parameters.items[index].is_required && !parameters.items[index].value.size)
+            context_fail(assembler->context, at, "the macro needs its argument '%.*s'",
+                         STRING_ARGUMENTS(parameters.items[index].name));
+    Buffer text = {.arena = assembler->arena};
+    substitute(assembler, &text, macro->body, parameters, macro->uses++);
+    assembler->macro_expansions++;
+    push_input(assembler, (InputFrame){.text = buffer_string(&text), .origin = at, .is_macro = true});
+    return true;
+}
+
+static MacroParameter parse_parameter(Assembler *assembler) {
+    MacroParameter parameter = {.name = expect_name(assembler)};
+    if (accept(assembler, ":")) {
+        parameter.is_required = accept(assembler, "req");
+        parameter.takes_rest = !parameter.is_required && accept(assembler, "vararg");
+        if (!parameter.is_required && !parameter.takes_rest)
+            fail_expecting(assembler, "'req' or 'vararg'");
+    }
+    if (accept(assembler, "="))
+        parameter.value = take_argument(assembler);
+    return parameter;
+}
+
+void directive_macro(Assembler *assembler, uint32_t unused) {
+    (void)unused;
+    Macro *macro = NEW(assembler->arena, Macro);
+    macro->body = take_block(assembler, " .macro ", " .endm .endmacro ").text;
+    SourceLocation at = here(assembler);
+    String name = expect_name(assembler);
+    for (accept(assembler, ","); !at_statement_end(assembler); accept(assembler, ","))
+        ARRAY_PUSH(assembler->arena, macro->parameters, parse_parameter(assembler));
+    void **slot = string_map_slot(assembler->arena, &assembler->macros, name);
+    if (*slot)
+        context_fail(assembler->context, at, "the macro '%.*s' is already defined", STRING_ARGUMENTS(name));
+    *slot = macro;
+}
+
+void directive_purge_macro(Assembler *assembler, uint32_t unused) {
+    (void)unused;
+    SourceLocation at = here(assembler);
+    void **slot = string_map_slot(assembler->arena, &assembler->macros, expect_name(assembler));
+    if (!*slot)
+        context_fail(assembler->context, at, "there is no such macro");
+    *slot = NULL;
+}
+
+void directive_exit_macro(Assembler *assembler, uint32_t unused) {
+    (void)unused;
+    for (uint32_t count = assembler->frames.count; count; count--) {
+        const InputFrame *frame = &assembler->frames.items[count - 1];
+        if (frame->is_macro) {
+            assembler->conditions.count = MIN(assembler->conditions.count, frame->condition_count);
+            assembler->frames.count = count - 1;
+            return;
+        }
+    }
+    context_fail(assembler->context, assembler->statement_location, ".exitm is outside any macro");
+}
+
+void directive_repeat(Assembler *assembler, uint32_t unused) {
+    (void)unused;
+    InputFrame block = take_block(assembler, REPETITION_OPENERS, " .endr ");
+    uint32_t count = (uint32_t)expect_number(assembler, 0, UINT32_MAX);
+    if (!count || !block.text.size)
+        return;
+    charge_expansion(assembler, block.text.size, count);
+    block.repeats_left = count - 1;
+    push_input(assembler, block);
+}
+
+void directive_iterate(Assembler *assembler, uint32_t by_character) {
+    String body = take_block(assembler, REPETITION_OPENERS, " .endr ").text;
+    MacroParameter parameter = {.name = expect_name(assembler)};
+    MacroParameters parameters = {&parameter, 1, 1};
+    accept(assembler, ",");
+    Buffer text = {.arena = assembler->arena};
+    String characters = by_character ? take_argument(assembler) : (String){0};
+    FOR_EACH_INDEX (index, characters.size) {
+        parameter.value = (String){characters.bytes + index, 1};
+        substitute(assembler, &text, body, parameters, index);
+    }
+    for (uint32_t index = 0; !by_character && !at_statement_end(assembler); accept(assembler, ",")) {
+        parameter.value = take_argument(assembler);
+        substitute(assembler, &text, body, parameters, index++);
+    }
+    push_input(assembler, (InputFrame){.text = buffer_string(&text), .origin = assembler->statement_location});
+}

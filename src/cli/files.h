@@ -1,0 +1,13 @@
+/* cli/files.h: the program's reading and writing. Each function that fails has said why on standard error. */
+#pragma once
+
+#include "lanec.h"
+
+/* Reads a file, or standard input for "-". A zero byte follows the bytes, which the caller frees. */
+bool read_input(const char *path, lanec_input *input);
+/* As read_input, but says nothing, and leaves the cause in errno. */
+bool try_read_input(const char *path, lanec_input *input);
+void free_input(const lanec_input *input);
+
+/* Writes to standard output for "-". A regular file is replaced whole or not at all. */
+bool write_output(const char *path, const void *bytes, size_t size);
