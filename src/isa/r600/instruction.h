@@ -143,6 +143,10 @@ static inline uint32_t r600_fetch_clause_limit(R600Family family) {
     return family == R600_FAMILY_R600 ? 8 : 16;
 }
 
+static inline R600Opcode r600_global_store(R600Family family) {
+    return family == R600_FAMILY_CAYMAN ? R600_RAT_STORE_DWORD : R600_RAT_STORE_RAW;
+}
+
 /* Of the data register of a global compare-and-exchange. */
 static inline uint32_t r600_compare_channel(R600Family family) {
     return family == R600_FAMILY_CAYMAN ? R600_Z : R600_W;
