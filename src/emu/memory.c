@@ -9,18 +9,31 @@ static uint64_t spacing(const Memory *memory) {
     return memory->has_short_pointers ? SHORT_SPACING : LONG_SPACING;
 }
 
-uint64_t memory_map_aligned(Memory *memory, const char *name, void *bytes, size_t size, MemoryAccess access) {
+uint64_t memory_next_address(const Memory *memory) {
     uint64_t end = memory->regions.count ? ARRAY_LAST(memory->regions).address + ARRAY_LAST(memory->regions).size : 0;
-    uint64_t address = round_up(end, spacing(memory)) + 4 * spacing(memory);
+    return round_up(end, spacing(memory)) + 4 * spacing(memory);
+}
+
+uint64_t memory_map_aligned(Memory *memory, const char *name, void *bytes, size_t size, MemoryAccess access) {
+    uint64_t address = memory_next_address(memory);
     if (memory->has_short_pointers && address + size > UINT32_MAX)
         context_fail(memory->context, NO_LOCATION, "%s does not fit in the GPU's 32-bit address space", name);
-    ARRAY_PUSH(memory->context->arena, memory->regions, (Region){address, size, bytes, access, name});
+    uint64_t first_writable = access == MEMORY_WRITE ? 0 : size;
+    ARRAY_PUSH(memory->context->arena, memory->regions, (Region){address, size, bytes, first_writable, name});
     return address;
 }
 
 uint64_t memory_map(Memory *memory, const char *name, void *bytes, size_t size, MemoryAccess access) {
     memory_map_aligned(memory, name, bytes, size, access);
     return ARRAY_LAST(memory->regions).address -= CARRY_DISTANCE;
+}
+
+void memory_protect(Memory *memory, uint64_t size) {
+    ARRAY_LAST(memory->regions).first_writable = size;
+}
+
+static bool allows(const Region *region, uint64_t address, MemoryAccess access) {
+    return access == MEMORY_READ || address - region->address >= region->first_writable;
 }
 
 /* The region that the address is in or near, or NULL. */
@@ -46,7 +59,7 @@ static bool fits(uint64_t offset, uint64_t size, uint64_t room) {
 
 uint8_t *memory_find(Memory *memory, uint64_t address, size_t size, MemoryAccess access) {
     const Region *region = region_near(memory, address);
-    if (!region || access > region->access || !fits(address - region->address, size, region->size))
+    if (!region || !allows(region, address, access) || !fits(address - region->address, size, region->size))
         return NULL;
     return region->bytes + (address - region->address);
 }
@@ -71,7 +84,7 @@ String memory_explain(Memory *memory, uint64_t address, size_t size, MemoryAcces
     if (!region)
         return string_format(arena, "%s of %zu bytes at 0x%" PRIx64 ", which is in no buffer", verb, size, address);
     int64_t offset = (int64_t)(address - region->address);
-    if (access > region->access)
+    if (!allows(region, address, access))
         return string_format(arena, "write at byte %" PRId64 " of %s, which is read-only", offset, region->name);
     return string_format(arena, "%s of %zu bytes at byte %" PRId64 " of %s, which has %" PRIu64 " bytes", verb, size,
                          offset, region->name, region->size);

@@ -10,7 +10,7 @@ typedef struct {
     uint64_t address;
     uint64_t size;
     uint8_t *bytes;
-    MemoryAccess access;
+    uint64_t first_writable;
     const char *name;
 } Region;
 
@@ -27,6 +27,11 @@ typedef struct {
 uint64_t memory_map(Memory *memory, const char *name, void *bytes, size_t size, MemoryAccess access);
 /* The same for a region that must start on a boundary of 4 GiB, or of 1 MiB with short pointers. */
 uint64_t memory_map_aligned(Memory *memory, const char *name, void *bytes, size_t size, MemoryAccess access);
+
+/* What memory_map_aligned would return. */
+uint64_t memory_next_address(const Memory *memory);
+/* Makes the first `size` bytes of the region mapped last read-only. */
+void memory_protect(Memory *memory, uint64_t size);
 
 /* The host's bytes, or NULL unless one region holds them all and allows the access. */
 uint8_t *memory_find(Memory *memory, uint64_t address, size_t size, MemoryAccess access);

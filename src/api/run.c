@@ -1,0 +1,78 @@
+#include "api/job.h"
+#include "emu/emulator.h"
+
+#include <fenv.h>
+#include <inttypes.h>
+
+enum { DEFAULT_INSTRUCTION_LIMIT = 100000000, LARGEST_GROUP_SIDE = 1024, MOST_ARGUMENTS = 1 << 16 };
+#define LARGEST_BUFFER (UINT64_C(1) << 40)
+
+static void take_shape(Context *context, const lanec_launch *request, Launch *launch) {
+    if (request->dimensions < 1 || request->dimensions > DIMENSIONS)
+        context_fail(context, NO_LOCATION, "a launch has 1 to 3 dimensions, not %u", request->dimensions);
+    launch->dimensions = request->dimensions;
+    FOR_EACH_INDEX (axis, DIMENSIONS) {
+        bool is_used = axis < request->dimensions;
+        launch->grid[axis] = is_used ? request->grid[axis] : 1;
+        launch->group[axis] = is_used ? request->group[axis] : 1;
+        launch->offset[axis] = is_used ? request->offset[axis] : 0;
+        if (!launch->grid[axis])
+            context_fail(context, NO_LOCATION, "the grid is empty in dimension %u", axis);
+        if (!launch->group[axis] || launch->group[axis] > LARGEST_GROUP_SIDE)
+            context_fail(context, NO_LOCATION, "a work-group has 1 to %d work-items in each dimension, not %u",
+                         LARGEST_GROUP_SIDE, launch->group[axis]);
+    }
+}
+
+static void take_arguments(Context *context, const lanec_launch *request, Launch *launch) {
+    static const LaunchArgumentKind kinds[] = {
+        [LANEC_ARGUMENT_VALUE] = LAUNCH_VALUE,
+        [LANEC_ARGUMENT_BUFFER] = LAUNCH_BUFFER,
+        [LANEC_ARGUMENT_LOCAL] = LAUNCH_LOCAL,
+        [LANEC_ARGUMENT_NULL] = LAUNCH_NULL,
+    };
+    if (request->argument_count > MOST_ARGUMENTS || (request->argument_count && !request->arguments))
+        context_fail(context, NO_LOCATION, "the launch's list of %zu arguments is not usable", request->argument_count);
+    LaunchArgument *arguments = NEW_ARRAY(context->arena, LaunchArgument, request->argument_count);
+    FOR_EACH_INDEX (index, request->argument_count) {
+        const lanec_argument *given = &request->arguments[index];
+        bool needs_bytes = given->kind <= LANEC_ARGUMENT_BUFFER && given->size;
+        if (given->kind >= COUNT_OF(kinds) || (needs_bytes && (!given->bytes || given->size > LARGEST_BUFFER)))
+            context_fail(context, NO_LOCATION, "argument %u has no valid kind, bytes or size", index + 1);
+        arguments[index] = (LaunchArgument){kinds[given->kind], given->bytes, given->size};
+    }
+    launch->arguments = arguments;
+    launch->argument_count = (uint32_t)request->argument_count;
+}
+
+static void run_job(Job *job) {
+    Context *context = job->context;
+    const lanec_options *options = job->options;
+    const lanec_launch *request = job->request;
+    if (!request || !request->kernel)
+        context_fail(context, NO_LOCATION, "the launch names no kernel");
+    Launch launch = {
+        .kernel = string_from(request->kernel),
+        .instruction_limit =
+            option_number(context, options, OPTION_INSTRUCTION_LIMIT, DEFAULT_INSTRUCTION_LIMIT, INT64_MAX),
+        .find_races = option_switch(context, options, OPTION_RACES),
+        .progress = options->progress,
+        .progress_data = options->progress_data,
+    };
+    if (!launch.instruction_limit)
+        context_fail(context, NO_LOCATION, "-instruction-limit must be at least 1");
+    take_shape(context, request, &launch);
+    take_arguments(context, request, &launch);
+    uint64_t executed = emulate(job_read_object(job, 0), &launch);
+    job->output = string_format(context->arena, "%" PRIu64 " instructions executed\n", executed);
+}
+
+/* The caller's rounding, traps and flushing of denormals must not reach the kernel's arithmetic, nor the reverse. */
+lanec_result *lanec_run(const lanec_options *options, const lanec_input *program, const lanec_launch *launch) {
+    fenv_t callers;
+    fegetenv(&callers);
+    fesetenv(FE_DFL_ENV);
+    lanec_result *result = job_perform(options, program, 1, run_job, launch);
+    fesetenv(&callers);
+    return result;
+}

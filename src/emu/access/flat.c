@@ -1,0 +1,78 @@
+/* Flat, global and scratch instructions. */
+#include "emu/access/access.h"
+
+static Location locate_flat(const Wave *wave, const Step *step, uint32_t lane) {
+    uint64_t pointer = wave_read_lane(wave, &step->instruction.sources[SOURCE_ADDRESS], lane);
+    uint64_t address = pointer + (uint64_t)step->instruction.fields.immediate;
+    /* The aperture is chosen before the offset is added. */
+    if (pointer >> 32 == SHARED_APERTURE >> 32)
+        return (Location){.space = SPACE_LDS, .address = (uint32_t)address};
+    if (pointer >> 32 == PRIVATE_APERTURE >> 32)
+        return private_location(wave, lane, (uint32_t)address);
+    return (Location){.address = address};
+}
+
+static Location locate(const Wave *wave, const Step *step, Format format, uint32_t lane) {
+    const Instruction *instruction = &step->instruction;
+    if (format == FORMAT_FLAT)
+        return locate_flat(wave, step, lane);
+    uint64_t vector = ((const Transfer *)step->plan)->adds_lane
+                          ? lane * WORD_BYTES
+                          : wave_read_lane(wave, &instruction->sources[SOURCE_ADDRESS], lane);
+    uint64_t address =
+        wave_read_scalar(wave, &instruction->sources[SOURCE_BASE]) + vector + (uint64_t)instruction->fields.immediate;
+    if (format == FORMAT_GLOBAL)
+        return (Location){.address = address};
+    /* Before GFX12 the registers are unsigned, so that neither may be negative. */
+    return private_location(wave, lane, wave->target->generation >= GFX12 ? (uint32_t)address : address);
+}
+
+/* A flat access counts as vector memory and as LDS, and each part holds the result if any lane goes that way. Before
+ * GFX10 the part that has nothing to do may be counted off ahead of its turn, and the LDS part keeps no order. */
+static void issue_flat(Wave *wave, const Step *step, bool reaches_memory, bool reaches_lds) {
+    bool is_in_order = wave->target->generation >= GFX10;
+    if (is_in_order || reaches_memory || !reaches_lds)
+        issue_vector_memory(wave, step, reaches_memory);
+    counters_issue(wave, is_in_order ? QUEUE_LDS : QUEUE_FLAT_LDS,
+                   reaches_lds ? span_of(&step->instruction.results[0]) : (Span){0});
+}
+
+static void access_flat(Wave *wave, const Step *step) {
+    Format format = isa_opcodes[step->instruction.opcode].format;
+    uint64_t exec = wave_exec(wave), in_lds = 0;
+    Location locations[MOST_LANES];
+    FOR_EACH_MEMBER (lane, exec) {
+        locations[lane] = locate(wave, step, format, lane);
+        in_lds |= (uint64_t)(locations[lane].space == SPACE_LDS) << lane;
+    }
+    if (format == FORMAT_FLAT)
+        issue_flat(wave, step, in_lds != exec, in_lds);
+    else
+        issue_vector_memory(wave, step, true);
+    if (((const Transfer *)step->plan)->transposed_bits && exec)
+        transfer_transposed(wave, step, locations);
+    else
+        FOR_EACH_MEMBER (lane, exec)
+            transfer_lane(wave, step, lane, locations[lane], 0);
+}
+
+/* Up to 32 registers, chosen by the bits of m0. */
+static void access_block(Wave *wave, const Step *step) {
+    Format format = isa_opcodes[step->instruction.opcode].format;
+    issue_vector_memory(wave, step, true);
+    FOR_EACH_MEMBER (lane, wave_exec(wave)) {
+        Location first = locate(wave, step, format, lane);
+        FOR_EACH_MEMBER (word, wave->scalars[REGISTER_M0]) {
+            Location location = first;
+            location.address += word * (WORD_BYTES + first.gap);
+            transfer_lane(wave, step, lane, location, word);
+        }
+    }
+}
+
+Executor *flat_access_executor(Mnemonic *name, Transfer *transfer) {
+    if (!mnemonic_is(name, "block"))
+        return mnemonic_is(name, "") ? access_flat : NULL;
+    transfer->type = UNSIGNED_NUMBER(32);
+    return access_block;
+}

@@ -1,0 +1,11 @@
+/* emu/access/races.h: finds accesses to one byte of LDS by two waves with no barrier between them.
+ * Two reads do not race; nor do two atomic operations, or two writes of the same value. */
+#pragma once
+
+#include "emu/wave/wave.h"
+
+typedef enum { LDS_READ, LDS_WRITE, LDS_ATOMIC, LDS_USE_COUNT } LdsUse;
+
+struct LdsHistory *races_create_history(Arena *arena, uint32_t lds_bytes);
+/* Call before the access. `written` is the new bytes of an LDS_WRITE. Faults on a race. */
+void races_record(Wave *wave, uint32_t address, uint32_t size, LdsUse use, const uint8_t *written);
