@@ -2,7 +2,7 @@
 
 # The generator checks each row against the processors, so it is built with their table.
 file(GLOB generator_sources CONFIGURE_DEPENDS src/isa/generator/*.c src/support/*.c src/target/*.c)
-add_executable(generate_tables ${generator_sources})
+add_executable(generate_tables ${generator_sources} src/isa/r600/encoding.c)
 target_link_libraries(generate_tables PRIVATE m Threads::Threads)
 
 # The order of the files is that of enum Opcode.

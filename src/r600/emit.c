@@ -215,7 +215,7 @@ static void emit_action(Emitter *emitter, const Step *step) {
 }
 
 static R600Code join_parts(Emitter *emitter, Arena *results) {
-    R600Code code = {.bytes = {.arena = results}};
+    R600Code code = {.bytes = {.arena = results}, .resources = emitter->machine->resources};
     uint32_t first_alu = emitter->flow.count + (uint32_t)(emitter->fetches.size / R600_SLOT_BYTES);
     FOR_EACH_INDEX (index, emitter->flow.count) {
         R600Instruction *instruction = &emitter->flow.items[index];

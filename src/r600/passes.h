@@ -2,6 +2,7 @@
 #pragma once
 
 #include "r600/machine.h"
+#include "r600/r600.h"
 
 /* Makes the steps from a function in legal form. Fails, naming it, on what the GPU cannot do. */
 void r600_select(Machine *machine);
@@ -25,17 +26,6 @@ void r600_schedule(Machine *machine, uint32_t pressure_limit);
 
 /* Gives each temp a register, by linear scan. Returns NULL, or the node for whose result there is none. */
 const Node *r600_assign_registers(Machine *machine);
-
-/* A literal that is the offset of a global in the code's section. */
-typedef struct {
-    uint32_t offset;
-    const Global *global;
-} R600Reference;
-
-typedef struct {
-    Buffer bytes;
-    ARRAY(R600Reference) references;
-} R600Code;
 
 /* Also sets the size of the stack, and fails where the GPU has less. */
 R600Code r600_emit(Machine *machine, Arena *results);

@@ -1,5 +1,6 @@
 /* isa/generator/main.c: generate_tables HEADER SOURCE TABLE... */
 #include "isa/generator/generator.h"
+#include "isa/generator/r600.h"
 
 #include <stdio.h>
 
@@ -53,6 +54,7 @@ static void generate(void *data) {
         read_table(tables, context_add_source(job->context, path, buffer_string(&text), false));
     }
     link_operations(tables);
+    check_r600_rows(job->context);
     update_file(tables, job->arguments[HEADER_ARGUMENT], write_opcodes);
     update_file(tables, job->arguments[SOURCE_ARGUMENT], write_tables);
 }
