@@ -11,6 +11,7 @@ typedef struct {
     int64_t offset;
     uint32_t size; /* 0 where unknown */
     const AliasInfo *info;
+    bool is_absolute; /* the address is `offset` itself */
     bool reads, writes;
     bool is_invariant; /* no write can matter to it */
     bool is_ordered;   /* volatile, atomic, a fence or a barrier: keeps its place among other ordered accesses */
@@ -20,3 +21,8 @@ typedef struct {
 MemoryAccess alias_describe(const Function *function, const Value *instruction);
 /* Whether the two, made by one lane in one iteration, must stay in their order. */
 bool alias_conflict(const Function *function, const MemoryAccess *a, const MemoryAccess *b);
+/* The same for any two lanes and iterations, so without regard to offsets. Ordering alone is no conflict here. */
+bool alias_may_overlap(const Function *function, const MemoryAccess *a, const MemoryAccess *b);
+
+/* The pointer less the constants that are added to it, whose sum goes to `offset`. */
+Value *alias_split_offset(Value *pointer, int64_t *offset);

@@ -9,3 +9,4 @@ bool float_is_canonical(const Function *function, const Value *value);
 
 /* Of a scalar constant of any floating-point type. */
 double float_constant_value(const Value *constant);
+bool float_is_denormal_constant(const Value *constant);

@@ -8,3 +8,6 @@ Value *simplify_instruction(Function *function, const Value *instruction);
 
 /* For an instruction that was just built and has no uses: removes it and returns its equal, or else returns it. */
 Value *simplified(Function *function, Value *instruction);
+
+/* Whether the first two operands may change places. */
+bool is_commutative(const Value *instruction);

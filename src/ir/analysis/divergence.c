@@ -1,0 +1,191 @@
+/* Lanes that part at a branch are sure to be together again only at its post-dominator. That is taken in the graph
+ * without back edges, in which a latch leads to where all of its loop's exits meet. So in the order of the blocks, each
+ * divergent branch is open over a range, and a join is divergent if a branch at or after its dominator is open there.
+ * A branch that is open past a latch makes lanes leave that loop at different times. */
+#include "ir/analysis/divergence.h"
+
+#include "ir/analysis/loops.h"
+#include "ir/build.h"
+
+/* Divergence that goes round a back edge and reaches a branch needs another sweep. After so many, we assume that
+ * all which goes round is divergent. */
+enum { MOST_SWEEPS = 12 };
+
+/* As orders of blocks. */
+typedef struct {
+    uint32_t branch, meeting;
+} OpenRange;
+
+typedef struct {
+    Function *function;
+    Arena *scratch;
+    uint32_t *meetings; /* by order: that of the post-dominator, or the count of blocks for none */
+    ValueArray pending;
+    ARRAY(OpenRange) open;
+    uint32_t swept; /* the order of the block that the sweep has reached */
+    bool needs_sweep;
+} Analysis;
+
+/* Whether the constraint of that output names a scalar register. */
+static bool is_scalar_output(String constraints, uint32_t output) {
+    for (size_t at = 0; at < constraints.size; at++) {
+        if (constraints.bytes[at] != '=' || output--)
+            continue;
+        String rest = {constraints.bytes + at + 1, constraints.size - at - 1};
+        if (string_starts_with(rest, "&"))
+            rest = (String){rest.bytes + 1, rest.size - 1};
+        if (string_starts_with(rest, "{"))
+            return string_starts_with(rest, "{vcc") ||
+                   !(string_starts_with(rest, "{v") || string_starts_with(rest, "{a"));
+        return string_starts_with(rest, "s") || string_starts_with(rest, "r");
+    }
+    return false;
+}
+
+static bool is_from_scalar_output(const Value *value) {
+    const Value *assembly = value->operation == OP_RESULT ? ir_operand(value, 0) : value;
+    return assembly->operation == OP_ASSEMBLY && value->type.kind != TYPE_RESULTS && !type_is_int(value->type, 1) &&
+           is_scalar_output(assembly->call->constraints, value == assembly ? 0 : value->index);
+}
+
+static bool is_always_uniform(const Value *value) {
+    if (value->operation == OP_INTRINSIC)
+        return intrinsic_traits(value->intrinsic) & TRAIT_UNIFORM;
+    return (value->operation == OP_ASSEMBLY || value->operation == OP_RESULT) && is_from_scalar_output(value);
+}
+
+static bool is_divergent_by_nature(const Value *value) {
+    switch (value->operation) {
+    case OP_LOAD: {
+        AddressSpace space = ir_operand(value, 0)->type.space;
+        return space == SPACE_PRIVATE || space == SPACE_FLAT;
+    }
+    case OP_INTRINSIC: return intrinsic_traits(value->intrinsic) & TRAIT_DIVERGENT;
+    case OP_ATOMIC:
+    case OP_CMPXCHG:
+    case OP_VA_ARG:
+    case OP_CALL:
+    case OP_ASSEMBLY: return true;
+    default: return false;
+    }
+}
+
+/* A phi's operand from its latch is left for `mark` to carry round. */
+static bool has_divergent_operand(const Value *value) {
+    uint32_t count = value->operation == OP_PHI && ir_is_loop_header(value->block) ? 1 : value->operand_count;
+    FOR_EACH_INDEX (index, count)
+        if (ir_is_divergent(ir_operand(value, index)))
+            return true;
+    return false;
+}
+
+static void set_divergence(Value *value, bool is_divergent) {
+    value->flags = is_divergent ? value->flags | FLAG_DIVERGENT : value->flags & ~(uint32_t)FLAG_DIVERGENT;
+}
+
+/* Marks the value, and all that depends on it. */
+static void mark(Analysis *analysis, Value *source) {
+    if (ir_is_divergent(source))
+        return;
+    set_divergence(source, true);
+    ARRAY_PUSH(analysis->scratch, analysis->pending, source);
+    while (analysis->pending.count) {
+        const Value *value = ARRAY_POP(analysis->pending);
+        analysis->needs_sweep |= value->operation == OP_BRANCH && value->block->order < analysis->swept;
+        FOR_EACH_USE (use, value) {
+            if (ir_is_divergent(use->user) || is_always_uniform(use->user))
+                continue;
+            set_divergence(use->user, true);
+            ARRAY_PUSH(analysis->scratch, analysis->pending, use->user);
+        }
+    }
+}
+
+static void follow_data(Analysis *analysis) {
+    Function *function = analysis->function;
+    bool is_kernel = function->signature.convention == CONVENTION_KERNEL;
+    FOR_EACH_INDEX (index, function->signature.parameter_count)
+        set_divergence(function->arguments[index],
+                       !is_kernel && !(function->signature.parameters[index].flags & PARAMETER_IN_REGISTER));
+    FOR_EACH_BLOCK (block, function)
+        for (Value *value = block->first; value; value = value->next)
+            set_divergence(value, (has_divergent_operand(value) || is_divergent_by_nature(value)) &&
+                                      !is_always_uniform(value));
+    FOR_EACH_BLOCK (block, function)
+        if (ir_is_loop_header(block))
+            FOR_EACH_PHI (phi, block)
+                if (ir_is_divergent(ir_operand(phi, 1)))
+                    mark(analysis, phi);
+}
+
+/* Where the ways from two blocks meet. 0 stands for no block yet, since no edge leads to the entry. */
+static uint32_t common_meeting(const uint32_t *meetings, uint32_t a, uint32_t b) {
+    while (a && a != b) {
+        if (a < b)
+            a = meetings[a];
+        else
+            b = meetings[b];
+    }
+    return b;
+}
+
+static void find_meetings(Analysis *analysis) {
+    Function *function = analysis->function;
+    BlockArray *exits = NEW_ARRAY(analysis->scratch, BlockArray, function->block_count); /* by latch */
+    FOR_EACH_BLOCK (block, function) {
+        FOR_EACH_INDEX (index, block->successors.count) {
+            Block *target = block->successors.items[index];
+            for (const Loop *loop = block->loop; !ir_loop_contains(loop, target); loop = loop->parent)
+                ARRAY_PUSH(analysis->scratch, exits[loop->latch->order], target);
+        }
+    }
+    for (const Block *block = function->last_block; block; block = block->previous) {
+        bool is_latch = block->loop && block->loop->latch == block;
+        const BlockArray *targets = is_latch ? &exits[block->order] : &block->successors;
+        uint32_t meeting = 0;
+        FOR_EACH_INDEX (index, targets->count)
+            meeting = common_meeting(analysis->meetings, meeting, targets->items[index]->order);
+        analysis->meetings[block->order] = meeting ? meeting : function->block_count;
+    }
+}
+
+/* Whether a branch at or after `first` is open at the block with order `at`. */
+static bool is_open(Analysis *analysis, uint32_t first, uint32_t at) {
+    while (analysis->open.count && ARRAY_LAST(analysis->open).meeting < at)
+        analysis->open.count--;
+    return analysis->open.count && ARRAY_LAST(analysis->open).branch >= first;
+}
+
+static void follow_control(Analysis *analysis, bool assumes_worst) {
+    analysis->open.count = 0;
+    analysis->needs_sweep = false;
+    FOR_EACH_BLOCK (block, analysis->function) {
+        analysis->swept = block->order;
+        if (block->first->operation == OP_PHI &&
+            (ir_is_loop_header(block) ? assumes_worst : is_open(analysis, block->dominator->order, block->order)))
+            FOR_EACH_PHI (phi, block)
+                mark(analysis, phi);
+        const Loop *loop = block->loop;
+        bool ends_divergent_loop =
+            loop && loop->latch == block && is_open(analysis, loop->header->order, block->order + 1);
+        if (ends_divergent_loop || (block->last->operation == OP_BRANCH && ir_is_divergent(block->last)))
+            ARRAY_PUSH(analysis->scratch, analysis->open, (OpenRange){block->order, analysis->meetings[block->order]});
+    }
+}
+
+void ir_find_divergence(Function *function) {
+    Arena *scratch = function->context->scratch;
+    ArenaMark start = arena_mark(scratch);
+    Analysis analysis = {
+        .function = function,
+        .scratch = scratch,
+        .meetings = NEW_UNSET(scratch, uint32_t, function->block_count),
+    };
+    follow_data(&analysis);
+    find_meetings(&analysis);
+    uint32_t sweeps = 0;
+    do
+        follow_control(&analysis, ++sweeps > MOST_SWEEPS);
+    while (analysis.needs_sweep);
+    arena_release(scratch, start);
+}

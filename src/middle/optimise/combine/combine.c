@@ -1,0 +1,205 @@
+#include "ir/analysis/loops.h"
+#include "middle/optimise/combine/combiner.h"
+#include "middle/optimise/fold.h"
+#include "middle/optimise/optimise.h"
+#include "middle/optimise/simplify.h"
+
+enum { DEEPEST_RULE = 8 };
+
+typedef enum { STAGE_SOURCE, STAGE_LOWERED, STAGE_CLOSED } Stage;
+
+/* Rules look for a constant on the right alone. */
+static void put_constant_last(Value *value) {
+    if (value->operand_count < 2 || ir_operand(value, 0)->operation != OP_CONSTANT ||
+        ir_operand(value, 1)->operation == OP_CONSTANT || !(is_comparison(value) || is_commutative(value)))
+        return;
+    Value *constant = ir_operand(value, 0);
+    ir_set_operand(value, 0, ir_operand(value, 1));
+    ir_set_operand(value, 1, constant);
+    if (is_comparison(value))
+        value->predicate = predicate_swapped(value->predicate);
+}
+
+/* A phi of one value and undefs is that value, wherever it is defined on every way there. */
+static Value *combine_phi(const Value *phi) {
+    Value *only = NULL;
+    FOR_EACH_INDEX (index, phi->operand_count) {
+        Value *operand = ir_operand(phi, index);
+        if (operand->operation == OP_UNDEF || operand == phi)
+            continue;
+        if (only && operand != only)
+            return NULL;
+        only = operand;
+    }
+    return only->block != phi->block && ir_dominates(only->block, phi->block) ? only : NULL;
+}
+
+static Value *apply_rules(Combiner *combiner, Value *value) {
+    Operation operation = value->operation;
+    if (operation <= OP_SMUL_HIGH)
+        return is_plain_integer(value->type) ? combine_integer(combiner, value) : NULL;
+    if (operation <= OP_FNEG)
+        return combine_float(combiner, value);
+    if (operation >= OP_TRUNC && operation <= OP_SPACE_CAST)
+        return combine_cast(combiner, value);
+    switch (operation) {
+    case OP_ICMP: return combine_compare(combiner, value);
+    case OP_SELECT: return combine_select(combiner, value);
+    case OP_POINTER_ADD: return combine_pointer_add(combiner, value);
+    case OP_EXTRACT_ELEMENT: return combine_extract(combiner, value);
+    case OP_INTRINSIC: return combine_float_intrinsic(combiner, value);
+    case OP_PHI: return combine_phi(value);
+    default: return NULL;
+    }
+}
+
+static bool closes_loop(const Value *phi) {
+    FOR_EACH_INDEX (index, phi->operand_count) {
+        const Block *source = ir_operand(phi, index)->block;
+        if (source && !ir_loop_contains(source->loop, phi->block))
+            return true;
+    }
+    return false;
+}
+
+static Value *best_for(Combiner *combiner, Value *value) {
+    if (value->operation == OP_PHI && combiner->numbering.keeps_loops_closed && closes_loop(value))
+        return numbering_offer(&combiner->numbering, value);
+    put_constant_last(value);
+    Value *best = simplify_instruction(combiner->function, value);
+    if (!best && combiner->depth < DEEPEST_RULE) {
+        combiner->depth++;
+        best = apply_rules(combiner, value);
+        combiner->depth--;
+    }
+    if (best)
+        return best;
+    best = numbering_offer(&combiner->numbering, value);
+    if (best != value)
+        known_bits_forget(&combiner->facts, best); /* it may have lost flags */
+    return best;
+}
+
+static Value *settle(Combiner *combiner, Value *made, uint32_t flags) {
+    made->flags = flags;
+    Value *best = best_for(combiner, made);
+    if (best == made)
+        ARRAY_PUSH(combiner->function->context->scratch, combiner->maybe_dead, made);
+    else
+        ir_remove(made);
+    return best;
+}
+
+Value *make(Combiner *combiner, Operation operation, Type type, Value *const *operands, uint32_t count) {
+    return settle(combiner, ir_build(&combiner->builder, operation, type, operands, count), 0);
+}
+
+Value *make_flagged(Combiner *combiner, Operation operation, Value *left, Value *right, uint32_t flags) {
+    return settle(combiner, ir_build(&combiner->builder, operation, left->type, VALUES(left, right)), flags);
+}
+
+Value *make_binary(Combiner *combiner, Operation operation, Value *left, Value *right) {
+    return make_flagged(combiner, operation, left, right, 0);
+}
+
+Value *make_compare(Combiner *combiner, Predicate predicate, Value *left, Value *right) {
+    return settle(combiner, ir_build_compare(&combiner->builder, predicate, left, right), 0);
+}
+
+Value *make_select(Combiner *combiner, Value *condition, Value *if_true, Value *if_false) {
+    return settle(combiner, ir_build_select(&combiner->builder, condition, if_true, if_false), 0);
+}
+
+Value *make_intrinsic(Combiner *combiner, Intrinsic intrinsic, Value *const *arguments, uint32_t count,
+                      uint32_t flags) {
+    return settle(combiner, ir_build_intrinsic(&combiner->builder, intrinsic, arguments[0]->type, arguments, count),
+                  flags);
+}
+
+Value *make_cast(Combiner *combiner, Operation operation, Type type, Value *operand) {
+    return type_equal(operand->type, type) ? operand : make(combiner, operation, type, &operand, 1);
+}
+
+Value *make_element(Combiner *combiner, Value *vector, uint32_t index) {
+    return make(combiner, OP_EXTRACT_ELEMENT, type_element(vector->type),
+                VALUES(vector, ir_constant(combiner->function, INT_TYPE(32), index)));
+}
+
+Value *constant_like(Combiner *combiner, const Value *model, uint64_t bits) {
+    return ir_constant(combiner->function, model->type, bits & low_bits(model->type.bits));
+}
+
+Value *make_with_constant(Combiner *combiner, Operation operation, Value *left, uint64_t bits) {
+    return make_binary(combiner, operation, left, constant_like(combiner, left, bits));
+}
+
+Value *make_not(Combiner *combiner, Value *value) {
+    return make_with_constant(combiner, OP_XOR, value, UINT64_MAX);
+}
+
+/* At once, so that rules see true counts of uses. A phi's operands are left, since one may be the next instruction. */
+static void remove_dead(Combiner *combiner) {
+    while (combiner->maybe_dead.count) {
+        Value *value = ARRAY_POP(combiner->maybe_dead);
+        if (!value->block || value->first_use || ir_has_side_effects(value))
+            continue;
+        FOR_EACH_INDEX (index, value->operation == OP_PHI ? 0 : value->operand_count)
+            ARRAY_PUSH(combiner->function->context->scratch, combiner->maybe_dead, ir_operand(value, index));
+        ir_remove(value);
+    }
+}
+
+static void replace_operand(Combiner *combiner, Value *user, uint32_t index, Value *value) {
+    ARRAY_PUSH(combiner->function->context->scratch, combiner->maybe_dead, ir_operand(user, index));
+    ir_set_operand(user, index, value);
+}
+
+/* For the instructions that have no result to replace. */
+static void improve_in_place(Combiner *combiner, Value *value) {
+    if (value->operation == OP_BRANCH && is_not(ir_operand(value, 0))) {
+        replace_operand(combiner, value, 0, ir_operand(ir_operand(value, 0), 0));
+        SWAP(Block *, value->block->successors.items[0], value->block->successors.items[1]);
+    } else if (value->operation == OP_STORE && value->memory.narrow_bytes &&
+               is_plain_integer(ir_operand(value, 1)->type)) {
+        uint64_t stored_bits = low_bits(value->memory.narrow_bytes * 8U);
+        replace_operand(combiner, value, 1, cheapest_for_bits(combiner, ir_operand(value, 1), stored_bits));
+    }
+}
+
+static void visit(Combiner *combiner, Value *value) {
+    combiner->builder = (Builder){combiner->function, value->block, value, value->location, value->debug_location};
+    improve_in_place(combiner, value);
+    Value *best = best_for(combiner, value);
+    if (best != value) {
+        ir_replace_uses(value, best);
+        ARRAY_PUSH(combiner->function->context->scratch, combiner->maybe_dead, value);
+    }
+    remove_dead(combiner);
+}
+
+static void combine_function(Function *function, const MiddleOptions *options, Stage stage) {
+    Combiner combiner = {
+        .function = function,
+        .target = options->target,
+        .is_lowered = stage != STAGE_SOURCE,
+        .facts = {.function = function, .arena = function->context->scratch, .wave_size = options->target->wave_size},
+        .numbering = numbering_create(function, stage == STAGE_CLOSED),
+    };
+    FOR_EACH_BLOCK (block, function) {
+        numbering_enter(&combiner.numbering, block);
+        FOR_EACH_INSTRUCTION (value, block)
+            visit(&combiner, value);
+    }
+}
+
+void optimise_combine_source(Function *function, const MiddleOptions *options) {
+    combine_function(function, options, STAGE_SOURCE);
+}
+
+void optimise_combine(Function *function, const MiddleOptions *options) {
+    combine_function(function, options, STAGE_LOWERED);
+}
+
+void optimise_combine_closed(Function *function, const MiddleOptions *options) {
+    combine_function(function, options, STAGE_CLOSED);
+}

@@ -1,0 +1,58 @@
+/* middle/optimise/combine/combiner.h: what the rules of the combining pass share.
+ *
+ * The pass visits each instruction once, after its operands. A rule returns a better value for it, or NULL, and changes
+ * nothing in place. What a rule makes is itself combined and numbered at once, so no worklist is needed. */
+#pragma once
+
+#include "ir/analysis/known_bits.h"
+#include "middle/optimise/combine/numbering.h"
+#include "middle/optimise/match.h"
+#include "target/target.h"
+
+typedef struct {
+    Function *function;
+    const Target *target;
+    bool is_lowered; /* rules may then make only what middle/lower/native.h lists */
+    Builder builder;
+    BitFacts facts;
+    Numbering numbering;
+    uint32_t depth;        /* of rules within rules */
+    ValueArray maybe_dead; /* once the instruction in hand is replaced */
+} Combiner;
+
+Value *make(Combiner *combiner, Operation operation, Type type, Value *const *operands, uint32_t count);
+Value *make_flagged(Combiner *combiner, Operation operation, Value *left, Value *right, uint32_t flags);
+Value *make_binary(Combiner *combiner, Operation operation, Value *left, Value *right);
+Value *make_compare(Combiner *combiner, Predicate predicate, Value *left, Value *right);
+Value *make_select(Combiner *combiner, Value *condition, Value *if_true, Value *if_false);
+Value *make_intrinsic(Combiner *combiner, Intrinsic intrinsic, Value *const *arguments, uint32_t count, uint32_t flags);
+/* Gives the operand itself where it has the type already. */
+Value *make_cast(Combiner *combiner, Operation operation, Type type, Value *operand);
+Value *make_element(Combiner *combiner, Value *vector, uint32_t index);
+/* These cut the bits to the type's width. */
+Value *constant_like(Combiner *combiner, const Value *model, uint64_t bits);
+Value *make_with_constant(Combiner *combiner, Operation operation, Value *left, uint64_t bits);
+Value *make_not(Combiner *combiner, Value *value);
+
+/* The rules, by the file that has them. */
+Value *combine_integer(Combiner *combiner, Value *value);
+Value *combine_pointer_add(Combiner *combiner, Value *value);
+
+Value *combine_compare(Combiner *combiner, Value *value);
+Value *combine_select(Combiner *combiner, Value *value);
+
+Value *combine_cast(Combiner *combiner, Value *value);
+Value *combine_extract(Combiner *combiner, Value *value);
+
+Value *combine_float(Combiner *combiner, Value *value);
+Value *combine_float_intrinsic(Combiner *combiner, Value *value);
+
+/* For lowered code: 64-bit integers, in terms of their halves. */
+Value *combine_wide(Combiner *combiner, Value *value);
+Value *combine_wide_compare(Combiner *combiner, Value *value);
+Value *combine_low_half(Combiner *combiner, Value *wide);
+Value *combine_high_half(Combiner *combiner, Value *wide);
+Value *combine_halves(Combiner *combiner, Value *low, Value *high);
+
+/* A value that agrees with this one in the demanded bits and is cheaper; or else this one. */
+Value *cheapest_for_bits(Combiner *combiner, Value *value, uint64_t demanded);

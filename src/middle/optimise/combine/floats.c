@@ -1,0 +1,83 @@
+/* Floating-point rules. Each gives the same number in every rounding and denormal mode that the IR allows. */
+#include "ir/analysis/float_facts.h"
+#include "middle/optimise/combine/combiner.h"
+
+#include <math.h>
+
+static bool is_number(const Value *value, double number) {
+    return ir_is_constant(value) && double_to_bits(float_constant_value(value)) == double_to_bits(number);
+}
+
+static Value *negated(Combiner *combiner, Value *value) {
+    return make(combiner, OP_FNEG, value->type, &value, 1);
+}
+
+/* Whether negating it takes nothing, not even a modifier. */
+static bool absorbs_negation(const Value *value) {
+    return value->operation == OP_FNEG || ir_is_constant(value);
+}
+
+/* Takes the negation off the first factor where the second absorbs it. */
+static bool cancel_negations(Combiner *combiner, Value **left, Value **right) {
+    if ((*left)->operation != OP_FNEG || !absorbs_negation(*right))
+        return false;
+    *left = ir_operand(*left, 0);
+    *right = negated(combiner, *right);
+    return true;
+}
+
+static Value *combine_quotient(Combiner *combiner, Value *value, Value *left, Value *right) {
+    int exponent;
+    if (!ir_is_constant(right) || float_is_denormal_constant(right) ||
+        fabs(frexp(float_constant_value(right), &exponent)) != 0.5)
+        return NULL;
+    Value *reciprocal = ir_float_constant(combiner->function, right->type, 1 / float_constant_value(right));
+    return float_is_denormal_constant(reciprocal) ? NULL
+                                                  : make_flagged(combiner, OP_FMUL, left, reciprocal, value->flags);
+}
+
+Value *combine_float(Combiner *combiner, Value *value) {
+    if (value->operation == OP_FNEG)
+        return NULL;
+    Value *left = ir_operand(value, 0), *right = ir_operand(value, 1);
+    switch (value->operation) {
+    case OP_FADD:
+        if (left->operation == OP_FNEG)
+            SWAP(Value *, left, right);
+        return right->operation == OP_FNEG ? make_flagged(combiner, OP_FSUB, left, ir_operand(right, 0), value->flags)
+                                           : NULL;
+    case OP_FSUB:
+        if (is_number(left, -0.0) || (is_number(left, 0) && (value->flags & FLAG_NO_SIGNED_ZEROS)))
+            return negated(combiner, right);
+        return right->operation == OP_FNEG ? make_flagged(combiner, OP_FADD, left, ir_operand(right, 0), value->flags)
+                                           : NULL;
+    case OP_FMUL:
+        if (is_number(right, -1))
+            return negated(combiner, left);
+        return cancel_negations(combiner, &left, &right) ? make_flagged(combiner, OP_FMUL, left, right, value->flags)
+                                                         : NULL;
+    case OP_FDIV: return combine_quotient(combiner, value, left, right);
+    default: return NULL;
+    }
+}
+
+static Value *combine_multiply_add(Combiner *combiner, Value *value) {
+    Value *left = ir_operand(value, 0), *right = ir_operand(value, 1), *addend = ir_operand(value, 2);
+    /* What a fused operation becomes must not be fused with anything else. */
+    uint32_t flags = value->flags & ~(uint32_t)FLAG_CONTRACT;
+    if (is_number(right, 1) || is_number(right, -1))
+        return make_flagged(combiner, is_number(right, 1) ? OP_FADD : OP_FSUB, addend, left, flags);
+    if (is_number(addend, -0.0) || (is_number(addend, 0) && (flags & FLAG_NO_SIGNED_ZEROS)))
+        return make_flagged(combiner, OP_FMUL, left, right, flags);
+    if (cancel_negations(combiner, &left, &right))
+        return make_intrinsic(combiner, value->intrinsic, VALUES(left, right, addend), value->flags);
+    return NULL;
+}
+
+Value *combine_float_intrinsic(Combiner *combiner, Value *value) {
+    if (value->intrinsic == INTRINSIC_FMA || value->intrinsic == INTRINSIC_FMULADD)
+        return combine_multiply_add(combiner, value);
+    if (value->intrinsic == INTRINSIC_FABS && ir_operand(value, 0)->operation == OP_FNEG)
+        return make_intrinsic(combiner, INTRINSIC_FABS, VALUES(ir_operand(ir_operand(value, 0), 0)), value->flags);
+    return NULL;
+}

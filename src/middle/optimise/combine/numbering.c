@@ -1,0 +1,196 @@
+#include "middle/optimise/combine/numbering.h"
+
+#include "ir/analysis/loops.h"
+#include "middle/optimise/match.h"
+#include "middle/optimise/simplify.h"
+
+typedef struct Numbered {
+    Value *value; /* may have been removed since */
+    uint32_t hash, version;
+} Numbered;
+
+Numbering numbering_create(const Function *function, bool keeps_loops_closed) {
+    Arena *scratch = function->context->scratch;
+    uint32_t capacity = UINT32_C(1) << bit_length(MIN(function->value_count, 512));
+    return (Numbering){
+        .arena = scratch,
+        .table = NEW_ARRAY(scratch, Numbered, capacity),
+        .capacity = capacity,
+        .versions = NEW_ARRAY(scratch, Versions, function->block_count),
+        .keeps_loops_closed = keeps_loops_closed,
+    };
+}
+
+/* A predecessor that is yet to be visited has versions of 0, which match none. */
+void numbering_enter(Numbering *numbering, const Block *block) {
+    numbering->block = block;
+    FOR_EACH_INDEX (state, STATE_COUNT) {
+        uint32_t version =
+            block->dominator && state != STATE_LANES ? numbering->versions[block->dominator->id].of[state] : 0;
+        for (uint32_t index = 0; version && index < block->predecessors.count; index++)
+            if (numbering->versions[block->predecessors.items[index]->id].of[state] != version)
+                version = 0;
+        numbering->versions[block->id].of[state] = version ? version : ++numbering->latest_version;
+    }
+}
+
+/* Bits by State. */
+static uint32_t states_of_space(AddressSpace space) {
+    switch (space) {
+    case SPACE_FLAT: return 1 << STATE_GLOBAL | 1 << STATE_LOCAL | 1 << STATE_PRIVATE;
+    case SPACE_REGION:
+    case SPACE_LOCAL: return 1 << STATE_LOCAL;
+    case SPACE_PRIVATE: return 1 << STATE_PRIVATE;
+    default: return 1 << STATE_GLOBAL;
+    }
+}
+
+static void change_states(Numbering *numbering, uint32_t states) {
+    FOR_EACH_INDEX (state, STATE_COUNT)
+        if (states >> state & 1)
+            numbering->versions[numbering->block->id].of[state] = ++numbering->latest_version;
+}
+
+/* New versions are higher than all before, so the highest changes with any of them. */
+static uint32_t version_of(const Numbering *numbering, uint32_t states) {
+    uint32_t version = 0;
+    for (; states; states &= states - 1)
+        version = MAX(version, numbering->versions[numbering->block->id].of[trailing_zeros(states)]);
+    return version;
+}
+
+static uint32_t hash_of(const Value *value, uint32_t version) {
+    if (value->operation == OP_LOAD || value->operation == OP_STORE)
+        return (uint32_t)hash_mix(version, (uint64_t)ir_operand(value, 0)->id << 32);
+    /* The first two operands are summed, so that their order does not matter. */
+    uint64_t hash =
+        value->operation | value->predicate << 8 | (uint32_t)value->intrinsic << 16 | (uint64_t)version << 32;
+    uint64_t sum = value->type.bits;
+    FOR_EACH_INDEX (index, value->operand_count) {
+        uint64_t id = ir_operand(value, index)->id;
+        if (index < 2)
+            sum += id * id << 8;
+        else
+            hash = hash_mix(hash, id);
+    }
+    return (uint32_t)hash_mix(hash_mix(0, hash), sum);
+}
+
+static bool have_equal_operands(const Value *a, const Value *b) {
+    if (a->operand_count != b->operand_count)
+        return false;
+    bool are_exchanged = a->operand_count >= 2 && ir_operand(a, 0) == ir_operand(b, 1) &&
+                         ir_operand(a, 1) == ir_operand(b, 0) && is_commutative(a);
+    for (uint32_t index = are_exchanged ? 2 : 0; index < a->operand_count; index++)
+        if (ir_operand(a, index) != ir_operand(b, index))
+            return false;
+    return true;
+}
+
+/* What an earlier access shows that the load gives, or NULL. */
+static Value *known_contents(Value *earlier, const Value *load) {
+    if (!is_simple_access(earlier) || ir_operand(earlier, 0) != ir_operand(load, 0) ||
+        earlier->memory.narrow_bytes != load->memory.narrow_bytes)
+        return NULL;
+    if (earlier->operation == OP_LOAD)
+        return type_equal(earlier->type, load->type) && !((earlier->flags ^ load->flags) & FLAG_SIGN_EXTENDS) ? earlier
+                                                                                                              : NULL;
+    Value *stored = ir_operand(earlier, 1);
+    return !load->memory.narrow_bytes && type_equal(stored->type, load->type) ? stored : NULL;
+}
+
+static Value *equal_value(Value *earlier, const Value *value) {
+    if (value->operation == OP_LOAD)
+        return known_contents(earlier, value);
+    bool is_equal = earlier->operation == value->operation && earlier->predicate == value->predicate &&
+                    earlier->intrinsic == value->intrinsic && type_equal(earlier->type, value->type) &&
+                    earlier->index == value->index && earlier->bits == value->bits &&
+                    have_equal_operands(earlier, value);
+    return is_equal ? earlier : NULL;
+}
+
+static bool is_available(const Numbering *numbering, const Value *value) {
+    return value->block && ir_dominates(value->block, numbering->block) &&
+           (!numbering->keeps_loops_closed || ir_loop_contains(value->block->loop, numbering->block));
+}
+
+/* What no longer dominates never will again, and is left behind. */
+static void make_room(Numbering *numbering) {
+    Numbered *old = numbering->table;
+    uint32_t old_capacity = numbering->capacity, kept = 0;
+    FOR_EACH_INDEX (index, old_capacity)
+        if (old[index].value && is_available(numbering, old[index].value))
+            old[kept++] = old[index];
+    numbering->count = kept;
+    numbering->capacity = MAX(old_capacity, UINT32_C(4) << bit_length(kept));
+    numbering->table = NEW_ARRAY(numbering->arena, Numbered, numbering->capacity);
+    FOR_EACH_INDEX (index, kept) {
+        uint32_t slot = old[index].hash;
+        while (numbering->table[slot & (numbering->capacity - 1)].value)
+            slot++;
+        numbering->table[slot & (numbering->capacity - 1)] = old[index];
+    }
+}
+
+static Value *find_or_add(Numbering *numbering, Value *value, uint32_t states) {
+    if (numbering->count >= numbering->capacity / 2)
+        make_room(numbering);
+    uint32_t version = version_of(numbering, states), hash = hash_of(value, version);
+    for (uint32_t slot = hash;; slot++) {
+        Numbered *entry = &numbering->table[slot & (numbering->capacity - 1)];
+        if (!entry->value || (entry->hash == hash && !is_available(numbering, entry->value))) {
+            numbering->count += !entry->value;
+            *entry = (Numbered){value, hash, version};
+            return value;
+        }
+        Value *equal = entry->hash == hash && entry->version == version ? equal_value(entry->value, value) : NULL;
+        if (!equal)
+            continue;
+        if (equal == entry->value) {
+            equal->flags &= value->flags;
+            equal->known_leading_zeros = MIN(equal->known_leading_zeros, value->known_leading_zeros);
+        }
+        return equal;
+    }
+}
+
+static Value *offer_access(Numbering *numbering, Value *access) {
+    AddressSpace space = ir_operand(access, 0)->type.space;
+    uint32_t states = states_of_space(space);
+    if (!is_simple_access(access)) {
+        change_states(numbering, UINT32_MAX);
+        return access;
+    }
+    if (access->operation == OP_STORE)
+        change_states(numbering, states);
+    else if ((access->flags & FLAG_INVARIANT) || space == SPACE_CONSTANT || space == SPACE_CONSTANT_32)
+        states = 0;
+    return find_or_add(numbering, access, states);
+}
+
+static Value *offer_intrinsic(Numbering *numbering, Value *call) {
+    uint32_t traits = intrinsic_traits(call->intrinsic);
+    if (ir_has_side_effects(call)) {
+        change_states(numbering, UINT32_MAX);
+        return call;
+    }
+    if (call->type.kind == TYPE_RESULTS)
+        return call;
+    uint32_t states = traits & TRAIT_READS ? states_of_space(SPACE_FLAT) : 0;
+    return find_or_add(numbering, call, states | (traits & TRAIT_CONVERGENT ? 1 << STATE_LANES : 0));
+}
+
+Value *numbering_offer(Numbering *numbering, Value *instruction) {
+    if (instruction->operation < OP_RESULT)
+        return find_or_add(numbering, instruction, 0);
+    switch (instruction->operation) {
+    case OP_PHI: return find_or_add(numbering, instruction, 1 << STATE_LANES);
+    case OP_LOAD:
+    case OP_STORE: return offer_access(numbering, instruction);
+    case OP_INTRINSIC: return offer_intrinsic(numbering, instruction);
+    default:
+        if (instruction->operation >= OP_ATOMIC && instruction->operation < OP_JUMP)
+            change_states(numbering, UINT32_MAX);
+        return instruction;
+    }
+}

@@ -1,0 +1,285 @@
+/* Functions are taken callees first, so that each is optimised, and its size known, before it is copied. */
+#include "ir/analysis/dominators.h"
+#include "ir/clone.h"
+#include "middle/flow/edges.h"
+#include "middle/flow/flow.h"
+#include "middle/optimise/cost.h"
+#include "middle/optimise/optimise.h"
+#include "middle/optimise/source/source.h"
+
+/* As instruction costs. A call takes dozens of instructions and keeps what it is pointed to in memory. */
+enum { SMALL_CALLEE = 250, SMALL_CALLEE_WITH_ALLOCA = 1500, LARGE_CALLER = 100000, LARGEST_FUNCTION = 1 << 22 };
+
+typedef enum { UNSEEN, ENTERED, FINISHED } Progress;
+
+typedef struct {
+    Progress progress;
+    ValueArray calls; /* that it makes, to functions with a body */
+    uint32_t next_call;
+    uint32_t caller_count;
+    uint64_t cost; /* 0 until it is prepared for copying */
+    bool has_dynamic_alloca;
+} CallNode;
+
+typedef struct {
+    Module *module;
+    const MiddleOptions *options;
+    Arena *scratch;
+    CallNode *nodes; /* by a global's id */
+} Inliner;
+
+static bool has_body(const Global *global) {
+    return global->kind == GLOBAL_FUNCTION && global->is_defined;
+}
+
+static bool is_discardable(const Global *global) {
+    bool is_local = global->linkage == LINKAGE_INTERNAL || global->linkage == LINKAGE_PRIVATE ||
+                    global->linkage == LINKAGE_LINK_ONCE || global->linkage == LINKAGE_LINK_ONCE_ODR ||
+                    global->linkage == LINKAGE_AVAILABLE_EXTERNALLY;
+    return has_body(global) && is_local && !global->is_kept && !function_is_entry_point(global->function);
+}
+
+static Function *callee_of(const Value *call) {
+    return ir_operand(call, 0)->global->function;
+}
+
+static bool can_inline(const Value *call) {
+    const Value *target = ir_operand(call, 0);
+    if (target->operation != OP_GLOBAL || !has_body(target->global) || function_is_entry_point(callee_of(call)))
+        return false;
+    const Signature *signature = &callee_of(call)->signature;
+    if (signature->parameter_count != call->operand_count - 1 || !type_equal(signature->result.type, call->type))
+        return false;
+    FOR_EACH_INDEX (index, signature->parameter_count)
+        if (!type_equal(signature->parameters[index].type, ir_operand(call, index + 1)->type))
+            return false;
+    return true;
+}
+
+static void find_calls(Inliner *inliner, const Function *function) {
+    FOR_EACH_BLOCK (block, function) {
+        for (Value *value = block->first; value; value = value->next) {
+            if (value->operation != OP_CALL || !can_inline(value))
+                continue;
+            ARRAY_PUSH(inliner->scratch, inliner->nodes[function->global->id].calls, value);
+            inliner->nodes[callee_of(value)->global->id].caller_count++;
+        }
+    }
+}
+
+static bool is_static_alloca(const Value *value, const Block *entry) {
+    return value->operation == OP_ALLOCA && value->block == entry && ir_is_constant(ir_operand(value, 0));
+}
+
+static void prepare(Inliner *inliner, Function *function) {
+    CallNode *node = &inliner->nodes[function->global->id];
+    if (node->cost)
+        return;
+    flow_lower_switches(function, inliner->options);
+    if (inliner->options->level)
+        optimise_source(function, inliner->options);
+    node->cost = 1;
+    FOR_EACH_BLOCK (block, function) {
+        for (const Value *value = block->first; value; value = value->next) {
+            node->cost += instruction_cost(value);
+            node->has_dynamic_alloca |=
+                value->operation == OP_ALLOCA && !is_static_alloca(value, function->first_block);
+        }
+    }
+}
+
+static bool passes_private_pointer(const Value *call) {
+    for (uint32_t index = 1; index < call->operand_count; index++) {
+        const Value *argument = ir_operand(call, index);
+        if (argument->operation == OP_SPACE_CAST)
+            argument = ir_operand(argument, 0);
+        if (argument->type.kind == TYPE_POINTER && argument->type.space == SPACE_PRIVATE)
+            return true;
+    }
+    return false;
+}
+
+/* Without optimisation, clang marks every function both noinline and optnone. That is no wish of the program's. */
+static bool is_forbidden(const Function *callee, const Value *call) {
+    uint32_t marks = callee->attributes & (ATTRIBUTE_NO_INLINE | ATTRIBUTE_NO_OPTIMISE);
+    Linkage linkage = callee->global->linkage;
+    return marks == ATTRIBUTE_NO_INLINE || (call->call->attributes & ATTRIBUTE_NO_INLINE) || linkage == LINKAGE_WEAK ||
+           linkage == LINKAGE_LINK_ONCE;
+}
+
+static bool should_inline(Inliner *inliner, const Function *caller, const Value *call) {
+    Function *callee = callee_of(call);
+    const CallNode *node = &inliner->nodes[callee->global->id];
+    bool is_required = target_is_r600(inliner->options->target);
+    bool is_asked = (callee->attributes | call->call->attributes) & ATTRIBUTE_ALWAYS_INLINE;
+    if (node->progress != FINISHED || callee == caller || caller->value_count > LARGEST_FUNCTION ||
+        (!is_required && !is_asked && (!inliner->options->level || is_forbidden(callee, call))))
+        return false;
+    prepare(inliner, callee);
+    if (is_required || node->has_dynamic_alloca)
+        return is_required;
+    if (is_asked || (node->caller_count == 1 && is_discardable(callee->global) && caller->value_count < LARGE_CALLER))
+        return true;
+    return caller->value_count < LARGE_CALLER &&
+           node->cost <= (passes_private_pointer(call) ? SMALL_CALLEE_WITH_ALLOCA : SMALL_CALLEE);
+}
+
+static Value *copy_by_value(Function *caller, Value *call, Value *pointer, const Parameter *parameter) {
+    const Module *module = caller->module;
+    Value *size = ir_constant(caller, INT_TYPE(32), module_size_of(module, parameter->pointee));
+    Builder builder = ir_builder_before(caller, caller->first_block->first);
+    Value *copy = ir_build_unary(&builder, OP_ALLOCA, module_pointer_type(module, SPACE_PRIVATE), size);
+    copy->memory.alignment_log2 =
+        (uint8_t)trailing_zeros(MAX(parameter->alignment, module_alignment_of(module, parameter->pointee)));
+    builder = ir_builder_before(caller, call);
+    Value *transfer = ir_build_intrinsic(&builder, INTRINSIC_MEMCPY, VOID_TYPE,
+                                         VALUES(copy, pointer, size, ir_constant(caller, INT_TYPE(1), 0)));
+    transfer->memory.alignment_log2 = copy->memory.alignment_log2;
+    transfer->memory.source_alignment_log2 = (uint8_t)trailing_zeros(MAX(parameter->alignment, 1));
+    return type_equal(copy->type, pointer->type) ? copy : ir_build_unary(&builder, OP_SPACE_CAST, pointer->type, copy);
+}
+
+/* Fixed allocas go to the caller's entry. A tail call is one no longer, since it may be given the caller's allocas. */
+static void adopt_instructions(Function *caller, Block *block, const Block *entry) {
+    FOR_EACH_INSTRUCTION (value, block) {
+        if (is_static_alloca(value, entry)) {
+            ir_unlink(value);
+            ir_insert(caller->first_block, caller->first_block->first, value);
+        } else if (value->operation == OP_CALL && (value->call->is_tail || value->call->must_tail)) {
+            CallInfo *plain = arena_copy(caller->arena, value->call, sizeof *plain);
+            plain->is_tail = plain->must_tail = false;
+            value->call = plain;
+        }
+    }
+}
+
+static void inline_call(Function *caller, Value *call) {
+    const Function *callee = callee_of(call);
+    Value **arguments = NEW_UNSET(caller->context->scratch, Value *, call->operand_count);
+    FOR_EACH_INDEX (index, callee->signature.parameter_count) {
+        const Parameter *parameter = &callee->signature.parameters[index];
+        Value *argument = ir_operand(call, index + 1);
+        arguments[index] =
+            parameter->flags & PARAMETER_BY_VALUE ? copy_by_value(caller, call, argument, parameter) : argument;
+    }
+    Block *before = call->block, *after = ir_split_block(caller, call);
+    ClonedBody body = ir_clone_body(caller, before, callee, arguments);
+    Builder builder = builder_at_end(caller, before, call);
+    ir_build_jump(&builder, body.first);
+    Value *result = call->first_use ? ir_build_phi(caller, after, call->type) : NULL;
+    for (Block *block = body.first; block != after; block = block->next) {
+        adopt_instructions(caller, block, body.first);
+        if (block->last->operation != OP_RETURN)
+            continue;
+        ir_add_edge(caller, block, after);
+        if (result)
+            ir_set_operand(result, result->operand_count - 1, ir_operand(block->last, 0));
+        replace_terminator(caller, block, OP_JUMP);
+    }
+    if (result)
+        ir_replace_uses(call, result);
+    ir_remove(call);
+}
+
+static void inline_into(Inliner *inliner, Function *caller) {
+    const ValueArray *calls = &inliner->nodes[caller->global->id].calls;
+    bool is_changed = false;
+    /* From the last, so that splitting moves each instruction once. */
+    for (uint32_t index = calls->count; index--;) {
+        if (should_inline(inliner, caller, calls->items[index])) {
+            inline_call(caller, calls->items[index]);
+            is_changed = true;
+        }
+    }
+    if (is_changed && inliner->options->level) {
+        flow_lower_switches(caller, inliner->options);
+        tidy_source(caller, inliner->options);
+    }
+}
+
+static void inline_from(Inliner *inliner, Function *root) {
+    ARRAY(Function *) path = {0};
+    ARRAY_PUSH(inliner->scratch, path, root);
+    while (path.count) {
+        Function *function = ARRAY_LAST(path);
+        CallNode *node = &inliner->nodes[function->global->id];
+        node->progress = ENTERED;
+        if (node->next_call < node->calls.count) {
+            Function *callee = callee_of(node->calls.items[node->next_call++]);
+            if (inliner->nodes[callee->global->id].progress == UNSEEN)
+                ARRAY_PUSH(inliner->scratch, path, callee);
+            continue;
+        }
+        ArenaMark mark = arena_mark(inliner->scratch);
+        inline_into(inliner, function);
+        arena_release(inliner->scratch, mark);
+        node->progress = FINISHED;
+        path.count--;
+    }
+}
+
+typedef struct {
+    Arena *scratch;
+    bool *is_reached; /* by a global's id */
+    ARRAY(const Global *) pending;
+} Reach;
+
+static void reach(Reach *search, const Global *global) {
+    if (!search->is_reached[global->id])
+        ARRAY_PUSH(search->scratch, search->pending, global);
+    search->is_reached[global->id] = true;
+}
+
+/* A composite's depth is that of its type, which the reader limits. */
+static void reach_operands(Reach *search, const Value *value) {
+    FOR_EACH_INDEX (index, value->operand_count) {
+        const Value *operand = ir_operand(value, index);
+        if (operand->operation == OP_GLOBAL)
+            reach(search, operand->global);
+        else if (operand->operation == OP_COMPOSITE)
+            reach_operands(search, operand);
+    }
+}
+
+static void drop_unreachable_functions(Module *module) {
+    Reach search = {module->context->scratch, NEW_ARRAY(module->context->scratch, bool, module->globals.count), {0}};
+    FOR_EACH_INDEX (id, module->globals.count)
+        if (!is_discardable(module->globals.items[id]))
+            reach(&search, module->globals.items[id]);
+    while (search.pending.count) {
+        const Global *global = ARRAY_POP(search.pending);
+        FOR_EACH_INDEX (index, global->references.count)
+            reach(&search, global->references.items[index].target);
+        if (has_body(global))
+            FOR_EACH_BLOCK (block, global->function)
+                for (const Value *value = block->first; value; value = value->next)
+                    reach_operands(&search, value);
+    }
+    FOR_EACH_INDEX (id, module->globals.count)
+        module->globals.items[id]->is_defined &= search.is_reached[id];
+}
+
+static bool has_callable_function(const Module *module) {
+    FOR_EACH_INDEX (id, module->globals.count)
+        if (has_body(module->globals.items[id]) && !function_is_entry_point(module->globals.items[id]->function))
+            return true;
+    return false;
+}
+
+void optimise_inline(Module *module, const MiddleOptions *options) {
+    if (!has_callable_function(module))
+        return;
+    Arena *scratch = module->context->scratch;
+    Inliner inliner = {module, options, scratch, NEW_ARRAY(scratch, CallNode, module->globals.count)};
+    drop_unreachable_functions(module);
+    FOR_EACH_INDEX (id, module->globals.count)
+        if (has_body(module->globals.items[id]))
+            find_calls(&inliner, module->globals.items[id]->function);
+    FOR_EACH_INDEX (id, module->globals.count)
+        if (has_body(module->globals.items[id]) && inliner.nodes[id].progress == UNSEEN)
+            inline_from(&inliner, module->globals.items[id]->function);
+    drop_unreachable_functions(module);
+    FOR_EACH_INDEX (id, module->globals.count)
+        if (has_body(module->globals.items[id]) && module->globals.items[id]->linkage == LINKAGE_AVAILABLE_EXTERNALLY)
+            module->globals.items[id]->is_defined = false;
+}

@@ -1,0 +1,75 @@
+/* middle/optimise/match.h: questions that rewriting rules ask of a value. */
+#pragma once
+
+#include "ir/build.h"
+
+/* An integer that is no vector, and whose constants fit in `bits`. */
+static inline bool is_plain_integer(Type type) {
+    return type.kind == TYPE_INT && !type.lanes && type.bits <= 64;
+}
+
+/* The bits are cut to the value's width first, so that UINT64_MAX is all ones at any. */
+static inline bool is_constant_of(const Value *value, uint64_t bits) {
+    return ir_is_constant(value) && value->bits == (bits & low_bits(value->type.bits));
+}
+
+static inline int64_t signed_constant(const Value *constant) {
+    return sign_extend(constant->bits, constant->type.bits);
+}
+
+/* Whether it is that operation, with a constant as its second operand. */
+static inline bool is_with_constant(const Value *value, Operation operation) {
+    return value->operation == operation && ir_is_constant(ir_operand(value, 1));
+}
+
+/* The same for a shift, whose amount must be below its width. */
+static inline bool is_constant_shift(const Value *value, Operation operation) {
+    return is_with_constant(value, operation) && ir_operand(value, 1)->bits < value->type.bits;
+}
+
+static inline uint64_t constant_operand(const Value *value) {
+    return ir_operand(value, 1)->bits;
+}
+
+static inline bool is_not(const Value *value) {
+    return value->operation == OP_XOR && is_constant_of(ir_operand(value, 1), UINT64_MAX);
+}
+
+static inline bool is_negation(const Value *value) {
+    return value->operation == OP_SUB && is_constant_of(ir_operand(value, 0), 0);
+}
+
+static inline bool is_extension(const Value *value) {
+    return value->operation == OP_ZEXT || value->operation == OP_SEXT;
+}
+
+static inline bool is_comparison(const Value *value) {
+    return value->operation == OP_ICMP || value->operation == OP_FCMP;
+}
+
+/* A load or store that is neither volatile nor atomic. */
+static inline bool is_simple_access(const Value *value) {
+    return (value->operation == OP_LOAD || value->operation == OP_STORE) && !(value->flags & FLAG_VOLATILE) &&
+           value->memory.ordering == ORDER_NONE;
+}
+
+static inline bool is_choice_of_constants(const Value *value) {
+    return value->operation == OP_SELECT && ir_is_constant(ir_operand(value, 1)) &&
+           ir_is_constant(ir_operand(value, 2));
+}
+
+/* memcpy or memmove: destination, source, length, volatility. */
+static inline bool is_block_transfer(const Value *value) {
+    return ir_is_intrinsic(value, INTRINSIC_MEMCPY) || ir_is_intrinsic(value, INTRINSIC_MEMCPY_INLINE) ||
+           ir_is_intrinsic(value, INTRINSIC_MEMMOVE);
+}
+
+/* memset: destination, byte, length, volatility. */
+static inline bool is_block_fill(const Value *value) {
+    return ir_is_intrinsic(value, INTRINSIC_MEMSET) || ir_is_intrinsic(value, INTRINSIC_MEMSET_INLINE);
+}
+
+/* Of a load or a store. */
+static inline Type accessed_type(const Value *access) {
+    return access->operation == OP_LOAD ? access->type : ir_operand(access, 1)->type;
+}

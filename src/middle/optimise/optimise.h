@@ -1,0 +1,39 @@
+/* middle/optimise/optimise.h: the passes that make a function better without being needed for its legal form.
+ * All need blocks without switches, and fresh dominators, which they leave fresh. */
+#pragma once
+
+#include "middle/middle.h"
+
+/* Inlines what is `alwaysinline`, small or called once, or all on a target without calls; then drops the functions
+ * that nothing can reach. */
+void optimise_inline(Module *module, const MiddleOptions *options);
+
+/* What a front end's optimiser would have done: repeats the passes of middle/optimise/source/source.h while they find
+ * work. It costs next to nothing on code that is optimised already. */
+void optimise_source(Function *function, const MiddleOptions *options);
+
+/* Removes instructions whose results nothing needs, cycles of phis included. */
+void optimise_dead_code(Function *function, const MiddleOptions *options);
+
+/* Constant folding, algebra, known and demanded bits, value numbering and redundant loads, in one walk.
+ * The first is for code that is not lowered yet; the last is for closed loops, and keeps them closed. */
+void optimise_combine_source(Function *function, const MiddleOptions *options);
+void optimise_combine(Function *function, const MiddleOptions *options);
+void optimise_combine_closed(Function *function, const MiddleOptions *options);
+
+/* Folds constant branches, joins blocks, and turns short conditional code into selects; more of it where the branch is
+ * marked divergent. */
+void optimise_branches(Function *function, const MiddleOptions *options);
+
+/* The rest need and keep the shape of middle/flow/flow.h, with closed loops, and need divergence. */
+
+/* Sets FLAG_UNCLOBBERED on a kernel's uniform loads of global memory that none of its writes can come before. */
+void optimise_mark_unclobbered(Function *function, const MiddleOptions *options);
+/* Neighbouring loads or stores of one block become the widest access there is. Unused ends of a load are cut off. */
+void optimise_merge_accesses(Function *function, const MiddleOptions *options);
+/* Regroups the sum in a global address as a uniform base and a 32-bit offset, where it can be. */
+void optimise_addresses(Function *function, const MiddleOptions *options);
+/* Moves invariant instructions out of loops, while that takes few registers. */
+void optimise_hoist(Function *function, const MiddleOptions *options);
+/* Moves instructions down to the block that dominates their uses, within their loop. */
+void optimise_sink(Function *function, const MiddleOptions *options);

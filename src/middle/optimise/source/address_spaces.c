@@ -1,0 +1,153 @@
+/* Spaces spread from casts through additions, phis and selects. Each pointer with one space gets a twin in that space,
+ * which its accesses then use; the flat one stays for any other use. */
+#include "middle/optimise/match.h"
+#include "middle/optimise/simplify.h"
+#include "middle/optimise/source/source.h"
+
+/* Besides these, a pointer's state is the AddressSpace that all its sources have, or SPACE_FLAT if they differ. */
+enum { NOT_REACHED = UINT8_MAX };
+
+typedef struct {
+    Function *function;
+    Arena *scratch;
+    uint8_t *spaces; /* by id */
+    Value **twins;   /* by id */
+    ValueArray pointers, pending;
+} Inference;
+
+static bool is_flat_pointer(Type type) {
+    return type.kind == TYPE_POINTER && type.space == SPACE_FLAT && !type.lanes;
+}
+
+static bool is_derived(const Value *value) {
+    return (value->operation == OP_POINTER_ADD || value->operation == OP_PHI || value->operation == OP_SELECT) &&
+           is_flat_pointer(value->type);
+}
+
+/* The host can name only global memory, so that is where a pointer in a kernel's arguments or constants leads. */
+static AddressSpace source_space(const Function *function, const Value *value) {
+    switch (value->operation) {
+    case OP_SPACE_CAST: {
+        AddressSpace space = ir_operand(value, 0)->type.space;
+        return space <= SPACE_PRIVATE && space != SPACE_REGION ? space : SPACE_FLAT;
+    }
+    case OP_ARGUMENT: return function->signature.convention == CONVENTION_KERNEL ? SPACE_GLOBAL : SPACE_FLAT;
+    case OP_LOAD: return ir_operand(value, 0)->type.space == SPACE_CONSTANT ? SPACE_GLOBAL : SPACE_FLAT;
+    default: return SPACE_FLAT;
+    }
+}
+
+static void meet(Inference *inference, Value *pointer, uint8_t space) {
+    uint8_t *state = &inference->spaces[pointer->id];
+    uint8_t met = *state == NOT_REACHED || *state == space ? space : SPACE_FLAT;
+    if (met != *state) {
+        *state = met;
+        ARRAY_PUSH(inference->scratch, inference->pending, pointer);
+    }
+}
+
+static void seed(Inference *inference, Value *pointer) {
+    if (!is_derived(pointer)) {
+        meet(inference, pointer, source_space(inference->function, pointer));
+        return;
+    }
+    FOR_EACH_INDEX (index, pointer->operand_count) {
+        const Value *operand = ir_operand(pointer, index);
+        bool is_unlisted = !operand->block && operand->operation != OP_ARGUMENT && operand->operation != OP_UNDEF;
+        if (is_flat_pointer(operand->type) && is_unlisted)
+            meet(inference, pointer, SPACE_FLAT);
+    }
+}
+
+static void spread(Inference *inference) {
+    FOR_EACH_INDEX (index, inference->pointers.count)
+        seed(inference, inference->pointers.items[index]);
+    while (inference->pending.count) {
+        const Value *pointer = ARRAY_POP(inference->pending);
+        FOR_EACH_USE (use, pointer)
+            if (is_derived(use->user))
+                meet(inference, use->user, inference->spaces[pointer->id]);
+    }
+}
+
+static Value *twin_of(Inference *inference, const Value *pointer, Type type) {
+    Value *twin = pointer->operation == OP_UNDEF ? NULL : inference->twins[pointer->id];
+    return twin ? twin : ir_undef(inference->function, type);
+}
+
+static Value *make_twin(Inference *inference, Value *pointer, AddressSpace space) {
+    Function *function = inference->function;
+    Type type = module_pointer_type(function->module, space);
+    Builder builder = ir_builder_before(function, pointer->block ? pointer->next : function->first_block->first);
+    switch (pointer->operation) {
+    case OP_SPACE_CAST: return ir_operand(pointer, 0);
+    case OP_PHI: return ir_build_phi(function, pointer->block, type);
+    case OP_SELECT:
+        return ir_build_select(&builder, ir_operand(pointer, 0), twin_of(inference, ir_operand(pointer, 1), type),
+                               twin_of(inference, ir_operand(pointer, 2), type));
+    case OP_POINTER_ADD: {
+        Value *offset = ir_operand(pointer, 1);
+        Type index_type = INT_TYPE(module_index_bits(function->module, space));
+        if (!type_equal(offset->type, index_type))
+            offset = simplified(function, ir_build_unary(&builder, OP_TRUNC, index_type, offset));
+        Value *sum =
+            ir_build(&builder, OP_POINTER_ADD, type, VALUES(twin_of(inference, ir_operand(pointer, 0), type), offset));
+        sum->flags = pointer->flags;
+        return sum;
+    }
+    default: return ir_build_unary(&builder, OP_SPACE_CAST, type, pointer);
+    }
+}
+
+static bool is_address(const Use *use) {
+    const Value *user = use->user;
+    if (user->operation >= OP_LOAD && user->operation <= OP_CMPXCHG)
+        return use == user->operands;
+    return is_block_transfer(user) || is_block_fill(user);
+}
+
+static void use_twin(Value *pointer, Value *twin) {
+    FOR_EACH_USE (use, pointer) {
+        Value *user = use->user;
+        if (is_address(use))
+            ir_set_use(use, twin);
+        else if (user->operation == OP_SPACE_CAST && user != twin && type_equal(user->type, twin->type))
+            ir_replace_uses(user, twin);
+    }
+}
+
+static void make_twins(Inference *inference) {
+    FOR_EACH_INDEX (index, inference->pointers.count) {
+        Value *pointer = inference->pointers.items[index];
+        uint8_t space = inference->spaces[pointer->id];
+        if (space != NOT_REACHED && space != SPACE_FLAT)
+            inference->twins[pointer->id] = make_twin(inference, pointer, space);
+    }
+    FOR_EACH_INDEX (index, inference->pointers.count) {
+        Value *pointer = inference->pointers.items[index], *twin = inference->twins[pointer->id];
+        if (!twin)
+            continue;
+        FOR_EACH_INDEX (edge, pointer->operation == OP_PHI ? pointer->operand_count : 0)
+            ir_set_operand(twin, edge, twin_of(inference, ir_operand(pointer, edge), twin->type));
+        use_twin(pointer, twin);
+    }
+}
+
+bool infer_address_spaces(Function *function) {
+    Inference inference = {.function = function, .scratch = function->context->scratch};
+    FOR_EACH_INDEX (index, function->signature.parameter_count)
+        if (is_flat_pointer(function->arguments[index]->type))
+            ARRAY_PUSH(inference.scratch, inference.pointers, function->arguments[index]);
+    FOR_EACH_BLOCK (block, function)
+        for (Value *value = block->first; value; value = value->next)
+            if (is_flat_pointer(value->type))
+                ARRAY_PUSH(inference.scratch, inference.pointers, value);
+    if (!inference.pointers.count)
+        return false;
+    inference.spaces =
+        memset(NEW_UNSET(inference.scratch, uint8_t, function->value_count), NOT_REACHED, function->value_count);
+    inference.twins = NEW_ARRAY(inference.scratch, Value *, function->value_count);
+    spread(&inference);
+    make_twins(&inference);
+    return true;
+}

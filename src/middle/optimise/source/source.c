@@ -1,0 +1,49 @@
+#include "middle/optimise/source/source.h"
+
+#include "middle/flow/flow.h"
+#include "middle/optimise/optimise.h"
+
+/* A round undoes one level of pointers to pointers, or of loops within loops. */
+enum { MOST_ROUNDS = 12 };
+
+void tidy_source(Function *function, const MiddleOptions *options) {
+    optimise_dead_code(function, options);
+    optimise_combine_source(function, options);
+    optimise_branches(function, options);
+    optimise_combine_source(function, options);
+}
+
+static void use_known_spaces(Function *function, const MiddleOptions *options) {
+    if (infer_address_spaces(function))
+        optimise_dead_code(function, options);
+}
+
+static bool has_cycle(const Function *function) {
+    FOR_EACH_BLOCK (block, function)
+        FOR_EACH_INDEX (index, block->successors.count)
+            if (block->successors.items[index]->order <= block->order)
+                return true;
+    return false;
+}
+
+static bool find_work(Function *function, const MiddleOptions *options) {
+    if (promote_allocas(function, INDICES_CONSTANT))
+        return true;
+    if (has_cycle(function)) {
+        flow_shape(function, options);
+        if (unroll_loops(function, options))
+            return true;
+    }
+    return promote_allocas(function, INDICES_ANY);
+}
+
+void optimise_source(Function *function, const MiddleOptions *options) {
+    Arena *scratch = function->context->scratch;
+    ArenaMark mark = arena_mark(scratch);
+    use_known_spaces(function, options);
+    for (uint32_t round = 0; round < MOST_ROUNDS && find_work(function, options); round++) {
+        tidy_source(function, options);
+        use_known_spaces(function, options);
+        arena_release(scratch, mark);
+    }
+}

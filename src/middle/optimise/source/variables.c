@@ -1,0 +1,154 @@
+#include "middle/optimise/source/variables.h"
+
+#include "ir/analysis/dominators.h"
+#include "ir/build.h"
+
+/* A phi's operand that a variable's value at the end of a block is to fill. */
+typedef struct {
+    Use *use;
+    uint32_t variable;
+} Outflow;
+
+typedef struct {
+    BlockArray frontier;
+    uint32_t has_phi_for, is_queued_for; /* the latest variable, counted from 1 */
+    ARRAY(Outflow) outflows;
+} BlockFacts;
+
+/* The value that a variable had before `block` changed it. */
+typedef struct {
+    const Block *block;
+    uint32_t variable;
+    Value *value;
+} Shadowed;
+
+typedef struct {
+    Function *function;
+    Arena *scratch;
+    const Variable *variables;
+    BlockFacts *blocks;
+    BlockArray pending;
+    IndexArray variable_of; /* by the id of an access or a new phi, counted from 1 */
+    Value **current; /* by variable; NULL for undefined */
+    ARRAY(Shadowed) shadowed;
+} Renamer;
+
+static void find_frontiers(Renamer *renamer) {
+    FOR_EACH_BLOCK (join, renamer->function) {
+        FOR_EACH_INDEX (index, join->predecessors.count) {
+            for (Block *block = join->predecessors.items[index]; block != join->dominator; block = block->dominator) {
+                BlockArray *frontier = &renamer->blocks[block->id].frontier;
+                if (frontier->count && ARRAY_LAST(*frontier) == join)
+                    break;
+                ARRAY_PUSH(renamer->scratch, *frontier, join);
+            }
+        }
+    }
+}
+
+static void note_variable(Renamer *renamer, const Value *value, uint32_t variable) {
+    while (renamer->variable_of.count <= value->id)
+        ARRAY_PUSH(renamer->scratch, renamer->variable_of, 0);
+    renamer->variable_of.items[value->id] = variable + 1;
+}
+
+/* Counted from 1; 0 for any other instruction. */
+static uint32_t variable_of(const Renamer *renamer, const Value *value) {
+    return value->id < renamer->variable_of.count ? renamer->variable_of.items[value->id] : 0;
+}
+
+static void queue_definition(Renamer *renamer, Block *block, uint32_t variable) {
+    if (renamer->blocks[block->id].is_queued_for != variable + 1)
+        ARRAY_PUSH(renamer->scratch, renamer->pending, block);
+    renamer->blocks[block->id].is_queued_for = variable + 1;
+}
+
+static void add_phi(Renamer *renamer, Block *join, uint32_t variable) {
+    Value *phi = ir_build_phi(renamer->function, join, renamer->variables[variable].type);
+    note_variable(renamer, phi, variable);
+    FOR_EACH_INDEX (index, phi->operand_count)
+        ARRAY_PUSH(renamer->scratch, renamer->blocks[join->predecessors.items[index]->id].outflows,
+                   (Outflow){&phi->operands[index], variable});
+    renamer->blocks[join->id].has_phi_for = variable + 1;
+    queue_definition(renamer, join, variable);
+}
+
+static void place_phis(Renamer *renamer, uint32_t variable) {
+    const ValueArray *accesses = &renamer->variables[variable].accesses;
+    FOR_EACH_INDEX (index, accesses->count)
+        if (accesses->items[index]->operation == OP_STORE)
+            queue_definition(renamer, accesses->items[index]->block, variable);
+    while (renamer->pending.count) {
+        const BlockArray *frontier = &renamer->blocks[ARRAY_POP(renamer->pending)->id].frontier;
+        FOR_EACH_INDEX (index, frontier->count)
+            if (renamer->blocks[frontier->items[index]->id].has_phi_for != variable + 1)
+                add_phi(renamer, frontier->items[index], variable);
+    }
+}
+
+/* A variable that no block reads before writing it needs no phi. */
+static bool *find_crossing_variables(Renamer *renamer, uint32_t count) {
+    bool *crosses = NEW_ARRAY(renamer->scratch, bool, count);
+    const Block **written_in = NEW_ARRAY(renamer->scratch, const Block *, count);
+    FOR_EACH_BLOCK (block, renamer->function) {
+        for (const Value *value = block->first; value; value = value->next) {
+            uint32_t variable = variable_of(renamer, value);
+            if (!variable--)
+                continue;
+            if (value->operation == OP_STORE)
+                written_in[variable] = block;
+            else
+                crosses[variable] |= written_in[variable] != block;
+        }
+    }
+    return crosses;
+}
+
+static Value *current_value(Renamer *renamer, uint32_t variable) {
+    Value *value = renamer->current[variable];
+    return value ? value : ir_undef(renamer->function, renamer->variables[variable].type);
+}
+
+static void rename_in(Renamer *renamer, Block *block) {
+    while (renamer->shadowed.count && !ir_dominates(ARRAY_LAST(renamer->shadowed).block, block)) {
+        Shadowed shadowed = ARRAY_POP(renamer->shadowed);
+        renamer->current[shadowed.variable] = shadowed.value;
+    }
+    FOR_EACH_INSTRUCTION (value, block) {
+        uint32_t variable = variable_of(renamer, value);
+        if (!variable--)
+            continue;
+        if (value->operation == OP_LOAD) {
+            ir_replace_uses(value, current_value(renamer, variable));
+        } else {
+            ARRAY_PUSH(renamer->scratch, renamer->shadowed, (Shadowed){block, variable, renamer->current[variable]});
+            renamer->current[variable] = value->operation == OP_PHI ? value : ir_operand(value, 1);
+        }
+        if (value->operation != OP_PHI)
+            ir_remove(value);
+    }
+    const BlockFacts *facts = &renamer->blocks[block->id];
+    FOR_EACH_INDEX (index, facts->outflows.count)
+        ir_set_use(facts->outflows.items[index].use, current_value(renamer, facts->outflows.items[index].variable));
+}
+
+void replace_variables(Function *function, const Variable *variables, uint32_t count) {
+    Arena *scratch = function->context->scratch;
+    Renamer renamer = {
+        .function = function,
+        .scratch = scratch,
+        .variables = variables,
+        .blocks = NEW_ARRAY(scratch, BlockFacts, function->block_count),
+        .current = NEW_ARRAY(scratch, Value *, count),
+    };
+    find_frontiers(&renamer);
+    FOR_EACH_INDEX (variable, count)
+        FOR_EACH_INDEX (index, variables[variable].accesses.count)
+            note_variable(&renamer, variables[variable].accesses.items[index], variable);
+    const bool *crosses = find_crossing_variables(&renamer, count);
+    FOR_EACH_INDEX (variable, count)
+        if (crosses[variable])
+            place_phis(&renamer, variable);
+    FOR_EACH_BLOCK (block, function)
+        rename_in(&renamer, block);
+}

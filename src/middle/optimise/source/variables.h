@@ -1,0 +1,14 @@
+/* middle/optimise/source/variables.h: SSA form for variables that are read and written whole.
+ * Method: phis on iterated dominance frontiers (Cytron and others, 1991). Those that nothing reads are left as dead
+ * code. */
+#pragma once
+
+#include "ir/module.h"
+
+typedef struct {
+    Type type;
+    ValueArray accesses; /* loads and stores of that type, whose addresses do not matter */
+} Variable;
+
+/* Removes the accesses. Needs the order of ir_find_dominators. */
+void replace_variables(Function *function, const Variable *variables, uint32_t count);
