@@ -1,0 +1,140 @@
+/* lower_module_interface: what each function needs of the hardware and of its callers. */
+#include "middle/lower/call_graph.h"
+#include "middle/lower/kernel_arguments.h"
+#include "middle/lower/lds.h"
+#include "middle/lower/lower.h"
+
+#define INPUT_BIT(input) (UINT32_C(1) << (input))
+
+typedef struct {
+    Input input;
+    Intrinsic intrinsic;
+    char unneeded_attribute[28]; /* by which a declaration says that it does without */
+} InputRow;
+
+static const InputRow input_rows[] = {
+    {INPUT_DISPATCH_PTR, INTRINSIC_AMDGCN_DISPATCH_PTR, "amdgpu-no-dispatch-ptr"},
+    {INPUT_QUEUE_PTR, INTRINSIC_AMDGCN_QUEUE_PTR, "amdgpu-no-queue-ptr"},
+    {INPUT_DISPATCH_ID, INTRINSIC_AMDGCN_DISPATCH_ID, "amdgpu-no-dispatch-id"},
+    {INPUT_IMPLICITARG_PTR, INTRINSIC_AMDGCN_IMPLICITARG_PTR, "amdgpu-no-implicitarg-ptr"},
+    {INPUT_WORKGROUP_ID_X, INTRINSIC_AMDGCN_WORKGROUP_ID_X, "amdgpu-no-workgroup-id-x"},
+    {INPUT_WORKGROUP_ID_Y, INTRINSIC_AMDGCN_WORKGROUP_ID_Y, "amdgpu-no-workgroup-id-y"},
+    {INPUT_WORKGROUP_ID_Z, INTRINSIC_AMDGCN_WORKGROUP_ID_Z, "amdgpu-no-workgroup-id-z"},
+    {INPUT_WORKITEM_ID_X, INTRINSIC_AMDGCN_WORKITEM_ID_X, "amdgpu-no-workitem-id-x"},
+    {INPUT_WORKITEM_ID_Y, INTRINSIC_AMDGCN_WORKITEM_ID_Y, "amdgpu-no-workitem-id-y"},
+    {INPUT_WORKITEM_ID_Z, INTRINSIC_AMDGCN_WORKITEM_ID_Z, "amdgpu-no-workitem-id-z"},
+};
+
+/* Of a function that is defined elsewhere; or, for NULL, of any function. */
+static uint32_t assumed_inputs(const Function *declaration, const Target *target) {
+    uint32_t inputs = 0;
+    FOR_EACH_INDEX (index, COUNT_OF(input_rows)) {
+        if (!declaration || !function_attribute(declaration, input_rows[index].unneeded_attribute))
+            inputs |= INPUT_BIT(input_rows[index].input);
+    }
+    /* With no operating system there is no dispatch packet or queue, and the grid is among the kernel's arguments. */
+    if (target->os == OS_NONE)
+        inputs =
+            (inputs & ~(INPUT_BIT(INPUT_DISPATCH_PTR) | INPUT_BIT(INPUT_QUEUE_PTR))) | INPUT_BIT(INPUT_KERNARG_PTR);
+    return inputs;
+}
+
+/* Before GFX9, the apertures and the queue's address are read from memory. */
+static uint32_t queue_inputs(const Target *target) {
+    if (target_has(target, FEATURE_APERTURE_REGS) || target->os == OS_NONE)
+        return 0;
+    return INPUT_BIT(target->code_object_version >= 5 ? INPUT_IMPLICITARG_PTR : INPUT_QUEUE_PTR);
+}
+
+static bool needs_aperture(const Value *cast) {
+    AddressSpace source = ir_operand(cast, 0)->type.space;
+    return cast->type.space == SPACE_FLAT && (source == SPACE_LOCAL || source == SPACE_PRIVATE);
+}
+
+static uint32_t intrinsic_inputs(const Function *function, const Value *call, const Target *target) {
+    switch (call->intrinsic) {
+    case INTRINSIC_TRAP:
+    case INTRINSIC_UBSANTRAP:
+    case INTRINSIC_AMDGCN_IS_SHARED:
+    case INTRINSIC_AMDGCN_IS_PRIVATE: return queue_inputs(target);
+    case INTRINSIC_AMDGCN_ADDRSPACECAST_NONNULL: return needs_aperture(call) ? queue_inputs(target) : 0;
+    case INTRINSIC_AMDGCN_LDS_KERNEL_ID: return INPUT_BIT(INPUT_LDS_KERNEL_ID);
+    default: break;
+    }
+    if (call->intrinsic == INTRINSIC_AMDGCN_KERNARG_SEGMENT_PTR || is_legacy_grid_intrinsic(call->intrinsic))
+        return function_is_entry_point(function) || target->os == OS_NONE ? INPUT_BIT(INPUT_KERNARG_PTR) : 0;
+    FOR_EACH_INDEX (index, COUNT_OF(input_rows)) {
+        if (input_rows[index].intrinsic == call->intrinsic)
+            return INPUT_BIT(input_rows[index].input);
+    }
+    return 0;
+}
+
+static uint32_t instruction_inputs(const Function *function, const Value *instruction, const Target *target) {
+    switch (instruction->operation) {
+    case OP_INTRINSIC: return intrinsic_inputs(function, instruction, target);
+    case OP_SPACE_CAST: return needs_aperture(instruction) ? queue_inputs(target) : 0;
+    case OP_ATOMIC:
+    case OP_CMPXCHG: /* may be expanded with a test for private memory */
+        return ir_operand(instruction, 0)->type.space == SPACE_FLAT && type_total_bits(instruction->type) == 64
+                   ? queue_inputs(target)
+                   : 0;
+    default: return 0;
+    }
+}
+
+static uint32_t own_inputs(const CallNode *node, const Target *target) {
+    const Function *function = node->function;
+    if (!function->global->is_defined)
+        return assumed_inputs(function, target);
+    uint32_t inputs = node->calls_indirectly ? assumed_inputs(NULL, target) : 0;
+    FOR_EACH_BLOCK (block, function) {
+        FOR_EACH_INSTRUCTION (instruction, block)
+            inputs |= instruction_inputs(function, instruction, target);
+    }
+    return inputs;
+}
+
+/* A function is revisited only when it gains an input, so at most once for each. */
+static void spread_inputs_to_callers(const CallGraph *graph, Arena *scratch) {
+    CallNodes pending = {0};
+    FOR_EACH_INDEX (index, graph->nodes.count)
+        ARRAY_PUSH(scratch, pending, graph->nodes.items[index]);
+    while (pending.count) {
+        const CallNode *callee = ARRAY_POP(pending);
+        FOR_EACH_INDEX (index, callee->callers.count) {
+            CallNode *caller = callee->callers.items[index];
+            if (callee->function->inputs & ~caller->function->inputs) {
+                caller->function->inputs |= callee->function->inputs;
+                ARRAY_PUSH(scratch, pending, caller);
+            }
+        }
+    }
+}
+
+static bool reads_argument_segment(const Function *kernel) {
+    FOR_EACH_INDEX (index, kernel->signature.parameter_count) {
+        if (kernel->arguments[index]->first_use)
+            return true;
+    }
+    return kernel->inputs & INPUT_BIT(INPUT_IMPLICITARG_PTR);
+}
+
+void lower_module_interface(Module *module, const MiddleOptions *options) {
+    Arena *scratch = module->context->scratch;
+    ArenaMark mark = arena_mark(scratch);
+    CallGraph graph = call_graph_build(module, scratch);
+    FOR_EACH_INDEX (index, graph.nodes.count)
+        graph.nodes.items[index]->function->inputs = own_inputs(graph.nodes.items[index], options->target);
+    spread_inputs_to_callers(&graph, scratch);
+    FOR_EACH_INDEX (index, graph.nodes.count) {
+        Function *function = graph.nodes.items[index]->function;
+        if (function->signature.convention != CONVENTION_KERNEL || !function->global->is_defined)
+            continue;
+        lay_out_kernel_arguments(function, options->target);
+        if (reads_argument_segment(function))
+            function->inputs |= INPUT_BIT(INPUT_KERNARG_PTR);
+    }
+    lay_out_lds(module, &graph, options->target);
+    arena_release(scratch, mark);
+}

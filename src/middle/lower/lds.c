@@ -1,0 +1,200 @@
+#include "middle/lower/lds.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+/* Larger variables are aligned to this, which lets wide accesses reach them. */
+enum { WIDEST_ACCESS = 16 };
+
+typedef struct {
+    CallNode *node;
+    uint64_t end;
+    uint32_t dynamic_alignment; /* 0 where it has no dynamic LDS */
+    bool shares_dynamic;        /* with a function */
+} Kernel;
+
+typedef struct {
+    ARRAY(Kernel *) kernels; /* those that reach a function that names it */
+    uint64_t address;
+    bool is_listed;
+} Variable;
+
+typedef struct {
+    Context *context;
+    Arena *arena;
+    const CallGraph *graph;
+    Variable *variables; /* by global */
+    ValueArray shared; /* what functions name, and all of GDS */
+    ARRAY(Kernel *) kernels;
+    bool functions_use_lds;
+    uint64_t shared_dynamic_address;
+} Layout;
+
+static bool is_dynamic(const Global *global) {
+    return global->size == 0 && global->space == SPACE_LOCAL;
+}
+
+static uint32_t alignment_of(const Global *global) {
+    uint32_t alignment = MAX(global->alignment, 1);
+    while (alignment < WIDEST_ACCESS && alignment < global->size && global->size % (alignment * 2) == 0)
+        alignment *= 2;
+    return alignment;
+}
+
+/* The most aligned come first, which leaves the least padding. */
+static int compare_variables(const void *left_item, const void *right_item) {
+    const Global *left = (*(Value *const *)left_item)->global;
+    const Global *right = (*(Value *const *)right_item)->global;
+    if (alignment_of(left) != alignment_of(right))
+        return alignment_of(left) > alignment_of(right) ? -1 : 1;
+    return left->id < right->id ? -1 : left->id > right->id;
+}
+
+static void sort_variables(ValueArray variables) {
+    if (variables.count)
+        qsort(variables.items, variables.count, sizeof *variables.items, compare_variables);
+}
+
+static uint64_t end_of(const Global *global, uint64_t address) {
+    return address + MIN(global->size, UINT32_MAX);
+}
+
+static void list_variables(Layout *layout, const CallNode *node) {
+    bool is_entry_point = function_is_entry_point(node->function);
+    FOR_EACH_INDEX (index, node->variables.count) {
+        Value *value = node->variables.items[index];
+        const Global *global = value->global;
+        if (global->kind != GLOBAL_VARIABLE)
+            context_fail(layout->context, global->location, "an alias of an LDS variable is not supported");
+        if (global->is_defined && !global->is_undefined_data && global->size)
+            context_fail(layout->context, global->location, "LDS variable @%.*s cannot have an initial value",
+                         STRING_ARGUMENTS(global->name));
+        layout->functions_use_lds |= !is_entry_point;
+        if ((!is_entry_point || global->space == SPACE_REGION) && !layout->variables[global->id].is_listed) {
+            layout->variables[global->id].is_listed = true;
+            ARRAY_PUSH(layout->arena, layout->shared, value);
+        }
+    }
+}
+
+static bool is_shared_by(const Variable *variable, const Kernel *kernel) {
+    return variable->kernels.count && ARRAY_LAST(variable->kernels) == kernel;
+}
+
+static void note_reached_variables(Layout *layout, Kernel *kernel) {
+    CallNodes reached = call_graph_reach(layout->graph, kernel->node, layout->arena);
+    for (uint32_t callee = 1; callee < reached.count; callee++) {
+        ValueArray variables = reached.items[callee]->variables;
+        FOR_EACH_INDEX (index, variables.count) {
+            const Global *global = variables.items[index]->global;
+            Variable *variable = &layout->variables[global->id];
+            if (is_dynamic(global)) {
+                kernel->shares_dynamic = true;
+                kernel->dynamic_alignment = MAX(kernel->dynamic_alignment, alignment_of(global));
+            } else if (global->space == SPACE_LOCAL && !is_shared_by(variable, kernel)) {
+                ARRAY_PUSH(layout->arena, variable->kernels, kernel);
+            }
+        }
+    }
+}
+
+static void add_kernel(Layout *layout, CallNode *node) {
+    uint32_t reserved[2] = {0};
+    function_attribute_numbers(node->function, "amdgpu-lds-size", reserved);
+    Kernel *kernel = NEW(layout->arena, Kernel);
+    *kernel = (Kernel){.node = node, .end = reserved[0]};
+    ARRAY_PUSH(layout->arena, layout->kernels, kernel);
+    if (layout->functions_use_lds)
+        note_reached_variables(layout, kernel);
+}
+
+static void place_shared_variables(Layout *layout) {
+    uint64_t region_end = 0;
+    sort_variables(layout->shared);
+    FOR_EACH_INDEX (index, layout->shared.count) {
+        const Global *global = layout->shared.items[index]->global;
+        Variable *variable = &layout->variables[global->id];
+        uint64_t start = global->space == SPACE_REGION ? region_end : 0;
+        FOR_EACH_INDEX (user, variable->kernels.count)
+            start = MAX(start, variable->kernels.items[user]->end);
+        variable->address = round_up(start, alignment_of(global));
+        FOR_EACH_INDEX (user, variable->kernels.count)
+            variable->kernels.items[user]->end = end_of(global, variable->address);
+        if (global->space == SPACE_REGION)
+            region_end = end_of(global, variable->address);
+    }
+}
+
+/* Kernels are placed from the last, so that each finds itself at the end of a variable's list. */
+static void place_own_variables(Layout *layout, Kernel *kernel) {
+    ValueArray own = kernel->node->variables;
+    sort_variables(own);
+    FOR_EACH_INDEX (index, own.count) {
+        const Global *global = own.items[index]->global;
+        Variable *variable = &layout->variables[global->id];
+        while (variable->kernels.count && ARRAY_LAST(variable->kernels)->node > kernel->node)
+            variable->kernels.count--;
+        uint64_t address = variable->address;
+        if (is_dynamic(global)) {
+            kernel->dynamic_alignment = MAX(kernel->dynamic_alignment, alignment_of(global));
+        } else if (global->space == SPACE_LOCAL && !is_shared_by(variable, kernel)) {
+            address = round_up(kernel->end, alignment_of(global));
+            kernel->end = end_of(global, address);
+        }
+        own.items[index]->index = (uint32_t)address;
+    }
+}
+
+static void find_shared_dynamic_address(Layout *layout) {
+    uint32_t alignment = 1;
+    FOR_EACH_INDEX (index, layout->kernels.count) {
+        const Kernel *kernel = layout->kernels.items[index];
+        if (kernel->shares_dynamic) {
+            alignment = MAX(alignment, kernel->dynamic_alignment);
+            layout->shared_dynamic_address = round_up(MAX(layout->shared_dynamic_address, kernel->end), alignment);
+        }
+    }
+}
+
+static void finish_kernel(const Layout *layout, const Kernel *kernel, const Target *target) {
+    Function *function = kernel->node->function;
+    uint64_t size = kernel->shares_dynamic ? layout->shared_dynamic_address
+                                           : round_up(kernel->end, MAX(kernel->dynamic_alignment, 1));
+    if (size > target->lds_bytes)
+        context_fail(layout->context, function->global->location, "@%.*s needs %" PRIu64 " bytes of LDS, and %s has %u",
+                     STRING_ARGUMENTS(function->global->name), size, target->name, target->lds_bytes);
+    function->lds_bytes = (uint32_t)size;
+    function->uses_dynamic_lds = kernel->dynamic_alignment;
+}
+
+static void set_remaining_addresses(const Layout *layout, const CallNode *node) {
+    bool is_entry_point = function_is_entry_point(node->function);
+    FOR_EACH_INDEX (index, node->variables.count) {
+        Value *value = node->variables.items[index];
+        if (is_dynamic(value->global))
+            value->index = is_entry_point ? node->function->lds_bytes : (uint32_t)layout->shared_dynamic_address;
+        else if (!is_entry_point)
+            value->index = (uint32_t)layout->variables[value->global->id].address;
+    }
+}
+
+void lay_out_lds(Module *module, const CallGraph *graph, const Target *target) {
+    Arena *arena = module->context->scratch;
+    Layout layout = {.context = module->context, .arena = arena, .graph = graph};
+    layout.variables = NEW_ARRAY(arena, Variable, module->globals.count);
+    FOR_EACH_INDEX (index, graph->nodes.count)
+        list_variables(&layout, graph->nodes.items[index]);
+    FOR_EACH_INDEX (index, graph->nodes.count) {
+        CallNode *node = graph->nodes.items[index];
+        if (function_is_entry_point(node->function) && node->function->global->is_defined)
+            add_kernel(&layout, node);
+    }
+    place_shared_variables(&layout);
+    for (uint32_t index = layout.kernels.count; index-- > 0;)
+        place_own_variables(&layout, layout.kernels.items[index]);
+    find_shared_dynamic_address(&layout);
+    FOR_EACH_INDEX (index, layout.kernels.count)
+        finish_kernel(&layout, layout.kernels.items[index], target);
+    FOR_EACH_INDEX (index, graph->nodes.count)
+        set_remaining_addresses(&layout, graph->nodes.items[index]);
+}
