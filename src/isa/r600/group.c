@@ -11,7 +11,7 @@ R600Issue r600_issue(R600Family family, R600Opcode opcode) {
         [R600_UNIT_TRANS]    = {TRANS,  TRANS,  TRANS,    THREE},
         [R600_UNIT_MULTIPLY] = {TRANS,  TRANS,  TRANS,    FOUR},
         [R600_UNIT_CONVERT]  = {TRANS,  TRANS,  TRANS,    VECTOR},
-        [R600_UNIT_TO_INT]   = {TRANS,  TRANS,  VECTOR,   VECTOR},
+        [R600_UNIT_TO_INT]   = {TRANS,  TRANS,  ANY,      VECTOR},
         [R600_UNIT_SHIFT]    = {TRANS,  ANY,    ANY,      VECTOR},
         [R600_UNIT_REDUCE]   = {FOUR,   FOUR,   FOUR,     FOUR},
     };
