@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ir/module.h"
+#include "object/object.h"
 #include "support/pass_log.h"
 #include "target/target.h"
 
@@ -15,6 +16,8 @@ typedef struct {
     bool lists;     /* makes assembly text besides the code */
     CycleCounter cycle_counter;
     uint32_t sgpr_limit, vgpr_limit; /* where not 0, shrinks the register file, so that small kernels spill */
+    /* Turns inline assembly, with its operands filled in, into code. */
+    String (*assemble)(Context *context, const Target *target, SourceLocation at, String text);
     PassLog *log;
 } GcnOptions;
 
@@ -35,6 +38,8 @@ typedef struct {
     int64_t addend;
     uint32_t offset; /* of the literal in the function's code */
 } CodeReference;
+
+RelocationType gcn_relocation_type(const CodeReference *reference);
 
 typedef struct {
     uint32_t offset;

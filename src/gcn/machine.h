@@ -45,12 +45,12 @@ typedef enum {
     PSEUDO_BRANCH_UNIFORM,   /* to the first successor where scc is set */
     PSEUDO_BRANCH_DIVERGENT, /* the lanes in the mask go to the first successor; inactive lanes' bits are ignored */
     /* Sources are fixed. In an entry point it ends the program, unless it has sources. In a function, sources[0] is the
-     * return address, which is not fixed; or, with MACHINE_TAIL_CALL, the address to jump to. */
+     * return address or, with MACHINE_TAIL_CALL, the address to jump to. */
     PSEUDO_RETURN,
     PSEUDO_UNREACHABLE,
 
     /* Later passes make these. */
-    PSEUDO_NARROW_EXEC, /* terminator: see gcn/exec_masks.h */
+    PSEUDO_NARROW_EXEC, /* terminator: see gcn/flow/exec_masks.h */
     PSEUDO_SKIP,        /* terminator: to the second wave successor where no lane is active */
     PSEUDO_SPILL,       /* the source goes to slot `fields.immediate` of its bank */
     PSEUDO_RELOAD,
@@ -132,6 +132,7 @@ typedef ARRAY(MachineBlock *) MachineBlocks;
 
 typedef struct {
     MachineBlocks predecessors, successors;
+    uint32_t places[2]; /* where this block is among each successor's predecessors */
 } Edges;
 
 typedef struct MachineLoop {
@@ -144,8 +145,9 @@ struct MachineBlock {
     uint32_t index; /* in MachineFunction.blocks */
     MachineCode phis, code;
     Edges lane, wave;
-    MachineBlock *dominator; /* along lane edges */
+    MachineBlock *dominator; /* along lane edges; only until exec masks are inserted */
     MachineLoop *loop;
+    uint32_t first_position, last_position; /* of its phis, and of its terminator */
 };
 
 typedef struct {
@@ -240,5 +242,50 @@ void machine_append(MachineFunction *function, MachineCode *code, MachineInstruc
 
 /* OpcodeFlag, for pseudo-instructions too. */
 uint32_t machine_opcode_flags(const MachineInstruction *instruction);
+
+/* Adds the instruction just before the block's terminator. */
+void machine_append_before_end(MachineFunction *function, MachineBlock *block, MachineInstruction *instruction);
+MachineInstruction *machine_copy(MachineFunction *function, Temp result, MachineOperand source);
+/* Whether it does nothing but compute its results and scc, from its operands or from memory. */
+bool machine_is_pure(const MachineInstruction *instruction);
+
+/* Mirrors the blocks, edges and loops of the IR. */
+void machine_create_blocks(MachineFunction *function);
+/* Sets every index, position and edge place. */
+void machine_number(MachineFunction *function);
+
+static inline const Edges *bank_edges(const MachineBlock *block, Bank bank) {
+    return bank == BANK_SCALAR ? &block->wave : &block->lane;
+}
+
+static inline Temp phi_result(const MachineInstruction *phi) {
+    return phi->operands[0].few[0];
+}
+
+/* NO_TEMP where the source is anything but a temporary. */
+static inline Temp phi_source(const MachineInstruction *phi, uint32_t place) {
+    const MachineOperand *source = &phi->operands[1 + place];
+    return source->kind == MACHINE_TEMPS ? source->few[0] : NO_TEMP;
+}
+
+static inline SourceLocation machine_location(const MachineFunction *function, const MachineInstruction *instruction) {
+    return instruction->origin ? instruction->origin->location : function->source->global->location;
+}
+
+/* Visits each temporary of a run of operands. `break` does not end the walk. */
+// NOLINTBEGIN(bugprone-macro-parentheses): these declare their first argument
+#define FOR_EACH_TEMP(temp, first, count)                                                        \
+    for (const MachineOperand *temp##_operand = (first), *temp##_end = temp##_operand + (count); \
+         temp##_operand < temp##_end; temp##_operand++)                                          \
+        if (temp##_operand->kind == MACHINE_TEMPS)                                               \
+            for (Temp temp, *temp##_next = operand_temps(temp##_operand),                        \
+                            *temp##_last = temp##_next + temp##_operand->width;                  \
+                 temp##_next < temp##_last; temp##_next++)                                       \
+                if ((temp = *temp##_next) != NO_TEMP)
+#define FOR_EACH_RESULT_TEMP(temp, instruction) \
+    FOR_EACH_TEMP (temp, (instruction)->operands, (instruction)->result_count)
+#define FOR_EACH_SOURCE_TEMP(temp, instruction) \
+    FOR_EACH_TEMP (temp, machine_source(instruction, 0), (instruction)->source_count)
+// NOLINTEND(bugprone-macro-parentheses)
 
 void machine_print(Buffer *out, const MachineFunction *function);

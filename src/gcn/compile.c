@@ -1,0 +1,81 @@
+/* The back end's passes, and the loop that runs, times, prints and verifies them. */
+#include "gcn/dead_code.h"
+#include "gcn/flow/exec_masks.h"
+#include "gcn/hardware/branches.h"
+#include "gcn/hardware/emit.h"
+#include "gcn/hardware/expand.h"
+#include "gcn/hardware/waits.h"
+#include "gcn/registers/assign.h"
+#include "gcn/registers/budget.h"
+#include "gcn/registers/spill.h"
+#include "gcn/schedule/schedule.h"
+#include "gcn/select/select.h"
+#include "gcn/verify.h"
+
+typedef enum { ALWAYS, OPTIMISING } Runs;
+typedef enum { FORM_SSA, FORM_ASSIGNED, FORM_HARDWARE } Form;
+
+typedef struct {
+    const char *name;
+    void (*run)(MachineFunction *function);
+    Runs runs;
+    Form leaves;
+} Pass;
+
+static void emit_until_branches_reach(MachineFunction *function) {
+    while (!gcn_emit(function))
+        continue;
+}
+
+/* clang-format off */
+static const Pass passes[] = {
+    /* name         function                   runs        leaves */
+    {"select",      gcn_select,                ALWAYS,     FORM_SSA},
+    {"unused-code", gcn_remove_dead_code,      ALWAYS,     FORM_SSA},
+    {"exec-masks",  gcn_insert_exec_masks,     ALWAYS,     FORM_SSA},      /* saved masks add to the demand */
+    {"budget",      gcn_plan_budget,           ALWAYS,     FORM_SSA},
+    {"pressure",    gcn_lower_pressure,        OPTIMISING, FORM_SSA},      /* may raise the occupancy */
+    {"spill",       gcn_spill,                 ALWAYS,     FORM_SSA},
+    {"schedule",    gcn_hoist_loads,           OPTIMISING, FORM_SSA},      /* reloads are loads too */
+    {"assign",      gcn_assign_registers,      ALWAYS,     FORM_ASSIGNED},
+    {"expand",      gcn_expand,                ALWAYS,     FORM_HARDWARE},
+    {"branches",    gcn_lay_out_branches,      ALWAYS,     FORM_HARDWARE},
+    {"waits",       gcn_insert_waits,          ALWAYS,     FORM_HARDWARE},
+    {"emit",        emit_until_branches_reach, ALWAYS,     FORM_HARDWARE},
+};
+/* clang-format on */
+
+static void run_pass(MachineFunction *function, const Pass *pass) {
+    PassLog *log = function->options->log;
+    ArenaMark mark = arena_mark(function->context->scratch);
+    pass_log_start(log);
+    pass->run(function);
+    if (pass_log_finish(log, pass->name))
+        (pass->leaves == FORM_HARDWARE ? hardware_print : machine_print)(&log->dump, function);
+    if (function->options->verifies && pass->leaves == FORM_SSA)
+        gcn_verify_ssa(function, pass->name);
+    else if (function->options->verifies && pass->leaves == FORM_ASSIGNED)
+        gcn_verify_assignment(function);
+    arena_release(function->context->scratch, mark);
+}
+
+CompiledFunction *gcn_compile(Function *source, const GcnOptions *options, Arena *results) {
+    MachineFunction function = {
+        .context = source->context,
+        .arena = source->arena,
+        .target = options->target,
+        .options = options,
+        .source = source,
+        .compiled = NEW(results, CompiledFunction),
+        .results = results,
+        .mask_width = options->target->wave_size / 32,
+    };
+    function.compiled->function = source;
+    ARRAY_RESERVE(function.arena, function.temps, source->value_count);
+    machine_add_temp(&function, BANK_VECTOR); /* NO_TEMP */
+    machine_create_blocks(&function);
+    FOR_EACH_INDEX (index, COUNT_OF(passes))
+        if (passes[index].runs == ALWAYS || options->level > 0)
+            run_pass(&function, &passes[index]);
+    return function.compiled;
+}

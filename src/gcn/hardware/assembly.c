@@ -1,0 +1,140 @@
+/* Inline assembly: its operands are filled in, and it is assembled and decoded again, so that waits and hazards are
+ * found in it as in any other code. Its own branches make blocks. */
+#include "gcn/hardware/expander.h"
+
+#include <ctype.h>
+
+static void append_operand(Buffer *text, const MachineOperand *operand, char modifier) {
+    if (operand->kind != MACHINE_CONSTANT) {
+        isa_print_register(text, operand->reg, operand->width);
+        return;
+    }
+    int64_t value = operand->width == 2 ? (int64_t)operand->constant : sign_extend(operand->constant, 32);
+    if (modifier == 'n')
+        buffer_append_decimal(text, (int64_t)(0 - (uint64_t)value));
+    else if (modifier == 'c' || (value >= -16 && value <= 64))
+        buffer_append_decimal(text, value);
+    else
+        buffer_append_hex(text, operand->constant);
+}
+
+/* Expands $N, ${N}, ${N:m}, ${:uid} and $$, starting after the dollar sign. Returns where it ends. */
+static const char *append_reference(Expander *expander, const MachineInstruction *machine, Buffer *text, const char *at,
+                                    const char *end) {
+    if (at < end && *at == '$') {
+        buffer_append_char(text, '$');
+        return at + 1;
+    }
+    if (string_starts_with((String){at, (size_t)(end - at)}, "{:uid}")) {
+        buffer_append_decimal(text, machine->position);
+        return at + strlen("{:uid}");
+    }
+    bool is_braced = at < end && *at == '{';
+    const char *digits = at += is_braced;
+    uint32_t count = machine->result_count + machine->source_count;
+    uint32_t number = 0;
+    for (; at < end && isdigit((unsigned char)*at) && number < count; at++)
+        number = number * 10 + (uint32_t)(*at - '0');
+    bool is_valid = at > digits && number < count;
+    char modifier = 0;
+    if (is_braced && at + 1 < end && *at == ':') {
+        modifier = at[1];
+        at += 2;
+    }
+    if (!is_valid || (is_braced && (at == end || *at++ != '}')))
+        context_fail(expander->function->context, machine_location(expander->function, machine),
+                     "a '$' in this inline assembly names none of its %u operands", count);
+    append_operand(text, &machine->operands[number], modifier);
+    return at;
+}
+
+static String fill_in(Expander *expander, const MachineInstruction *machine) {
+    Buffer text = {.arena = expander->function->arena};
+    String written = machine->assembly->text;
+    for (const char *at = written.bytes, *end = at + written.size; at < end;) {
+        char character = *at++;
+        if (character == '$')
+            at = append_reference(expander, machine, &text, at, end);
+        else
+            buffer_append_char(&text, character);
+    }
+    return buffer_string(&text);
+}
+
+static bool is_only_comments(String text) {
+    bool in_comment = false;
+    FOR_EACH_INDEX (index, text.size) {
+        char character = text.bytes[index];
+        in_comment = character != '\n' && (in_comment || character == ';');
+        if (!in_comment && !isspace((unsigned char)character))
+            return false;
+    }
+    return true;
+}
+
+typedef struct {
+    HardwareInstruction *halves[2]; /* of the instruction that starts at this word */
+    HardwareBlock *block;           /* that starts here */
+} Word;
+
+static void decode(Expander *expander, SourceLocation location, const uint32_t *code, uint32_t count, Word *words) {
+    MachineFunction *function = expander->function;
+    for (uint32_t at = 0, size; at < count; at += size) {
+        Instruction decoded[2];
+        size = isa_decode(expander->target, code + at, count - at, decoded);
+        if (!size)
+            context_fail(function->context, location, "inline assembly may hold only instructions, and 0x%08x is none",
+                         code[at]);
+        FOR_EACH_INDEX (half, 1U + decoded[0].starts_dual) {
+            HardwareInstruction *added = words[at].halves[half] = hardware_create(function, OPCODE_INVALID);
+            *added = (HardwareInstruction){decoded[half], HARDWARE_FROM_ASSEMBLY, expander->origin, NULL, NULL};
+        }
+        if (!(isa_opcodes[decoded[0].opcode].flags & OPCODE_BRANCH))
+            continue;
+        int64_t target = at + size + sign_extend((uint32_t)decoded[0].fields.immediate, 16);
+        if (target < 0 || target > count)
+            context_fail(function->context, location, "a branch may not leave its inline assembly");
+        const uint32_t starts[] = {at + size, (uint32_t)target};
+        FOR_EACH_INDEX (index, COUNT_OF(starts))
+            if (!words[starts[index]].block)
+                words[starts[index]].block = NEW(function->arena, HardwareBlock);
+        words[at].halves[0]->target = words[target].block;
+    }
+}
+
+static void place(Expander *expander, const Word *word) {
+    MachineFunction *function = expander->function;
+    if (word->block) {
+        word->block->loop_depth = expander->block->loop_depth;
+        expander->block->next = expander->block->next ? expander->block->next : word->block;
+        expander->block = word->block;
+        ARRAY_PUSH(function->arena, function->hardware->blocks, word->block);
+    }
+    for (uint32_t half = 0; half < 2 && word->halves[half]; half++) {
+        HardwareInstruction *added = word->halves[half];
+        if (!added->target) {
+            ARRAY_PUSH(function->arena, expander->block->code, added);
+        } else if (added->instruction.opcode == S_BRANCH) {
+            expander->block->next = added->target;
+        } else {
+            expander->block->condition = added->instruction.opcode;
+            expander->block->taken = added->target;
+        }
+    }
+}
+
+void emit_inline_assembly(Expander *expander, const MachineInstruction *instruction) {
+    MachineFunction *function = expander->function;
+    if (is_only_comments(instruction->assembly->text))
+        return;
+    SourceLocation location = machine_location(function, instruction);
+    String bytes =
+        function->options->assemble(function->context, expander->target, location, fill_in(expander, instruction));
+    uint32_t count = (uint32_t)(bytes.size / 4);
+    if (bytes.size % 4)
+        context_fail(function->context, location, "inline assembly may hold only whole instructions");
+    Word *words = NEW_ARRAY(function->arena, Word, count + 1);
+    decode(expander, location, arena_copy(function->arena, bytes.bytes, bytes.size), count, words);
+    FOR_EACH_INDEX (at, count + 1)
+        place(expander, &words[at]);
+}

@@ -1,0 +1,64 @@
+/* gcn/hardware/expander.h: what the parts of gcn/hardware/expand.h share. */
+#pragma once
+
+#include "gcn/hardware/hardware.h"
+#include "gcn/registers/assign.h"
+#include "gcn/registers/budget.h"
+#include "gcn/registers/rules.h"
+
+#define NO_OPERAND ((Operand){0})
+
+typedef struct {
+    MachineFunction *function;
+    const Target *target;
+    HardwareBlock *block; /* where code goes */
+    const Value *origin;
+
+    IndexArray extra_vgprs; /* hold scalar slots in their lanes; the last is the spare, where there is one */
+    uint32_t spare_vgpr;
+    uint32_t slot_offsets[BANK_COUNT];    /* in the frame */
+    uint32_t first_slot_agpr, slot_agprs; /* the first vector slots are in these, not in memory */
+    IndexArray saved;                     /* the callee-saved registers that the function changes */
+    uint32_t saved_offset, extra_offset;
+} Expander;
+
+static inline HardwareInstruction *emit(Expander *expander, Opcode opcode, Operand result, Operand first,
+                                        Operand second) {
+    HardwareInstruction *added =
+        hardware_add_operation(expander->function, &expander->block->code, opcode, result, first, second);
+    added->origin = expander->origin;
+    return added;
+}
+
+static inline Operand one_register(uint32_t reg) {
+    return operand_register(reg, 1);
+}
+
+static inline Operand mask_register(const Expander *expander, uint32_t reg) {
+    return operand_register(reg, expander->function->mask_width);
+}
+
+static inline Opcode by_wave_size(const Expander *expander, Opcode in_wave32, Opcode in_wave64) {
+    return expander->function->mask_width == 1 ? in_wave32 : in_wave64;
+}
+
+Operand hardware_operand(const MachineOperand *operand);
+
+/* copies.c. These leave scc alone. */
+void emit_copy(Expander *expander, uint32_t to, Operand from);
+void emit_moves(Expander *expander, Moves moves);
+/* The spare registers, which count as used from the first time that they are asked for. */
+uint32_t take_spare_sgprs(MachineFunction *function);
+
+/* frame.c */
+void plan_frame(Expander *expander);
+void emit_prologue(Expander *expander);
+void emit_epilogue(Expander *expander);
+/* Leaves scc alone. */
+void emit_slot_access(Expander *expander, uint32_t reg, uint32_t slot, bool is_store);
+
+/* shrink.c: gives the instruction its shortest encoding. */
+void shrink_instruction(const Target *target, Instruction *instruction);
+
+/* assembly.c: may leave the expander in a new block. */
+void emit_inline_assembly(Expander *expander, const MachineInstruction *instruction);

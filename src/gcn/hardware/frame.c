@@ -1,0 +1,329 @@
+/* The stack frame: where spill slots are, and the code that sets a function up and takes it down.
+ * A frame holds what selection put there, then vector and accumulator slots, then the saved registers. Scalar slots and
+ * saved SGPRs are lanes of extra VGPRs, which are read and written whatever exec is. */
+#include "gcn/hardware/expander.h"
+
+enum { STACK_ALIGNMENT = 16, FLAT_SCRATCH_LOW_ID = 20, FLAT_SCRATCH_HIGH_ID = 21, WHOLE_HARDWARE_REGISTER = 31 << 11 };
+
+/* The last word of a scratch descriptor. */
+enum {
+    DESCRIPTOR_FORMAT_GFX6 = 0xf000,
+    DESCRIPTOR_FORMAT_GFX10 = 0x31016000,
+    DESCRIPTOR_WORD_ELEMENTS = 1 << 19,
+    DESCRIPTOR_STRIDE_32 = 2 << 21,
+    DESCRIPTOR_STRIDE_64 = 3 << 21,
+    DESCRIPTOR_ADDS_LANE = 1 << 23,
+};
+
+static uint32_t used_count(const MachineFunction *function, Bank bank) {
+    uint32_t first = bank_first_register(bank);
+    uint32_t count = BANK_REGISTERS;
+    while (count && !bits_test(function->assignment->used, first + count - 1))
+        count--;
+    return count;
+}
+
+static void choose_spare_sgprs(MachineFunction *function) {
+    const uint64_t *used = function->assignment->used;
+    bool is_entry_point = function_is_entry_point(function->source);
+    uint32_t descriptor = gcn_uses_flat_scratch(function->target) ? NO_REGISTER : function->frame.descriptor_register;
+    uint32_t spare = 0;
+    while (bits_test(used, spare) || bits_test(used, spare + 1) || spare - descriptor < 4 ||
+           (!is_entry_point && (spare == RETURN_ADDRESS || is_callee_saved(function->target, spare))) ||
+           (spare == STACK_POINTER && !bits_test(function->budget->usable, spare)))
+        spare += 2;
+    function->hardware->spare_sgprs = (uint16_t)spare;
+}
+
+static void find_saved_registers(Expander *expander) {
+    MachineFunction *function = expander->function;
+    if (function_is_entry_point(function->source))
+        return;
+    FOR_EACH_INDEX (reg, REGISTER_COUNT) {
+        bool is_changed = bits_test(function->assignment->used, reg) ||
+                          (reg == FRAME_POINTER && function->frame.base_register == reg);
+        if (is_changed && is_callee_saved(expander->target, reg))
+            ARRAY_PUSH(function->context->scratch, expander->saved, reg);
+    }
+}
+
+static void choose_extra_vgprs(Expander *expander) {
+    MachineFunction *function = expander->function;
+    uint32_t lanes = function->budget->slots[BANK_SCALAR];
+    FOR_EACH_INDEX (index, expander->saved.count)
+        lanes += expander->saved.items[index] < REGISTER_V0;
+    bool has_spare = used_count(function, BANK_ACCUMULATOR) > 0;
+    uint32_t count = (uint32_t)round_up(lanes, expander->target->wave_size) / expander->target->wave_size + has_spare;
+    for (uint32_t reg = REGISTER_V0; expander->extra_vgprs.count < count; reg++) {
+        INVARIANT(function->context, reg < REGISTER_A0);
+        if (bits_test(function->assignment->used, reg) ||
+            (function->frame.has_calls && !is_callee_saved(expander->target, reg)))
+            continue;
+        ARRAY_PUSH(function->context->scratch, expander->extra_vgprs, reg);
+        bits_set(function->assignment->used, reg);
+    }
+    expander->spare_vgpr = has_spare ? ARRAY_LAST(expander->extra_vgprs) : NO_REGISTER;
+}
+
+static void choose_slot_agprs(Expander *expander) {
+    MachineFunction *function = expander->function;
+    const Budget *budget = function->budget;
+    if (!budget->slots[BANK_VECTOR] || !target_has(expander->target, FEATURE_MAI_INSTS) || function->frame.has_calls ||
+        !function_is_entry_point(function->source))
+        return;
+    uint32_t shared = target_has(expander->target, FEATURE_GFX90A_INSTS)
+                          ? (uint32_t)round_up(used_count(function, BANK_VECTOR), 4)
+                          : 0;
+    uint32_t available = MIN(budget->vector_file - MIN(budget->vector_file, shared), BANK_REGISTERS);
+    uint32_t taken = used_count(function, BANK_ACCUMULATOR);
+    expander->first_slot_agpr = REGISTER_A0 + taken;
+    expander->slot_agprs = MIN(available - MIN(available, taken), budget->slots[BANK_VECTOR]);
+    FOR_EACH_INDEX (index, expander->slot_agprs)
+        bits_set(function->assignment->used, expander->first_slot_agpr + index);
+}
+
+static bool needs_scratch(const MachineFunction *function) {
+    return function->compiled->stack_bytes || function->frame.has_calls || function->frame.is_dynamic;
+}
+
+/* The prologue reads inputs that the function's own code may not. */
+static void use_prologue_registers(MachineFunction *function) {
+    if (!function_is_entry_point(function->source) || !needs_scratch(function))
+        return;
+    if (!target_has(function->target, FEATURE_ARCHITECTED_FLAT_SCRATCH))
+        function->compiled->inputs |= 1U << INPUT_WAVE_SCRATCH_OFFSET;
+}
+
+void plan_frame(Expander *expander) {
+    MachineFunction *function = expander->function;
+    const uint32_t *slots = function->budget->slots;
+    choose_spare_sgprs(function);
+    find_saved_registers(expander);
+    choose_extra_vgprs(expander);
+    choose_slot_agprs(expander);
+
+    uint32_t size = (uint32_t)round_up(function->frame.bytes, 4);
+    expander->slot_offsets[BANK_VECTOR] = size;
+    size += 4 * (slots[BANK_VECTOR] - expander->slot_agprs);
+    expander->slot_offsets[BANK_ACCUMULATOR] = size;
+    size += 4 * slots[BANK_ACCUMULATOR];
+    expander->saved_offset = size;
+    FOR_EACH_INDEX (index, expander->saved.count)
+        size += expander->saved.items[index] >= REGISTER_V0 ? 4 : 0;
+    expander->extra_offset = size;
+    if (!function_is_entry_point(function->source))
+        size += 4 * expander->extra_vgprs.count;
+    bool has_stack_above = function->frame.has_calls || function->frame.is_dynamic;
+    function->compiled->stack_bytes = has_stack_above ? (uint32_t)round_up(size, STACK_ALIGNMENT) : size;
+    function->compiled->has_dynamic_stack = function->frame.is_dynamic;
+    use_prologue_registers(function);
+}
+
+/* How a number of bytes for each lane is counted in the stack pointer. */
+static uint32_t stack_units(const Target *target, uint32_t bytes) {
+    return gcn_uses_flat_scratch(target) ? bytes : bytes * target->wave_size;
+}
+
+static uint32_t largest_offset(const Target *target) {
+    return gcn_uses_flat_scratch(target) && target->generation == GFX10 ? 2047 : 4095;
+}
+
+/* `base` is a register or absent. Returns one that leaves an offset which fits the instruction. */
+static Operand reach(Expander *expander, Operand base, uint32_t *offset) {
+    const Target *target = expander->target;
+    bool needs_base =
+        gcn_uses_flat_scratch(target) && !target_has(target, FEATURE_ARCHITECTED_FLAT_SCRATCH) && !base.kind;
+    if (*offset <= largest_offset(target) && !needs_base)
+        return base;
+    uint32_t spare = take_spare_sgprs(expander->function);
+    Operand distance = operand_constant(stack_units(target, *offset));
+    *offset = 0;
+    if (!base.kind) {
+        emit_copy(expander, spare, distance);
+        return one_register(spare);
+    }
+    emit(expander, S_CSELECT_B32, one_register(spare + 1), operand_constant(1), operand_constant(0));
+    emit(expander, S_ADD_U32, one_register(spare), base, distance);
+    emit(expander, S_CMP_LG_U32, NO_OPERAND, one_register(spare + 1), operand_constant(0));
+    return one_register(spare);
+}
+
+/* Adds a word to the scratch access just before, where that makes a wider one. */
+static bool widen_last_access(Expander *expander, uint32_t reg, Operand base, uint32_t offset, bool is_store) {
+    static const uint16_t opcodes[2][4] = {
+        {SCRATCH_LOAD_DWORD, SCRATCH_LOAD_DWORDX2, SCRATCH_LOAD_DWORDX3, SCRATCH_LOAD_DWORDX4},
+        {SCRATCH_STORE_DWORD, SCRATCH_STORE_DWORDX2, SCRATCH_STORE_DWORDX3, SCRATCH_STORE_DWORDX4},
+    };
+    if (!expander->block->code.count)
+        return false;
+    Instruction *last = &ARRAY_LAST(expander->block->code)->instruction;
+    Operand *data = is_store ? &last->sources[SOURCE_DATA] : &last->results[0];
+    uint32_t width = data->width;
+    if (width == 0 || width >= 4 || last->opcode != opcodes[is_store][width - 1] ||
+        last->sources[SOURCE_ADDRESS].kind || last->sources[SOURCE_BASE].kind != base.kind ||
+        last->sources[SOURCE_BASE].reg != base.reg || data->reg + width != reg ||
+        (uint32_t)last->fields.immediate + 4 * width != offset ||
+        data->reg % tuple_alignment(expander->target, BANK_VECTOR, 2))
+        return false;
+    last->opcode = opcodes[is_store][data->width++];
+    return true;
+}
+
+static void access_stack(Expander *expander, uint32_t reg, Operand base, uint32_t offset, bool is_store) {
+    const Target *target = expander->target;
+    if (register_bank(reg) == BANK_ACCUMULATOR) {
+        if (is_store)
+            emit_copy(expander, expander->spare_vgpr, one_register(reg));
+        access_stack(expander, expander->spare_vgpr, base, offset, is_store);
+        if (!is_store)
+            emit_copy(expander, reg, one_register(expander->spare_vgpr));
+        return;
+    }
+    base = reach(expander, base, &offset);
+    bool is_flat = gcn_uses_flat_scratch(target);
+    if (is_flat && widen_last_access(expander, reg, base, offset, is_store))
+        return;
+    Opcode store = is_flat ? SCRATCH_STORE_DWORD : BUFFER_STORE_DWORD;
+    Opcode load = is_flat ? SCRATCH_LOAD_DWORD : BUFFER_LOAD_DWORD;
+    Instruction *access = &emit(expander, is_store ? store : load, NO_OPERAND, NO_OPERAND, NO_OPERAND)->instruction;
+    *(is_store ? &access->sources[SOURCE_DATA] : &access->results[0]) = one_register(reg);
+    access->fields.immediate = (int32_t)offset;
+    if (is_flat) {
+        access->sources[SOURCE_BASE] = base;
+        return;
+    }
+    Operand zero = target_has(target, FEATURE_RESTRICTED_SOFFSET) ? one_register(REGISTER_NULL) : operand_constant(0);
+    access->sources[SOURCE_BASE] = operand_register(expander->function->frame.descriptor_register, 4);
+    access->sources[SOURCE_EXTRA] = base.kind ? base : zero;
+}
+
+static void access_lane(Expander *expander, uint32_t reg, uint32_t slot, bool is_store) {
+    Operand holder = one_register(expander->extra_vgprs.items[slot / expander->target->wave_size]);
+    Operand lane = operand_constant(slot % expander->target->wave_size);
+    if (is_store)
+        emit(expander, V_WRITELANE_B32, holder, one_register(reg), lane);
+    else
+        emit(expander, V_READLANE_B32, one_register(reg), holder, lane);
+}
+
+void emit_slot_access(Expander *expander, uint32_t reg, uint32_t slot, bool is_store) {
+    const MachineFunction *function = expander->function;
+    Bank bank = register_bank(reg);
+    uint32_t in_registers = bank == BANK_VECTOR ? expander->slot_agprs : 0;
+    if (bank == BANK_SCALAR) {
+        access_lane(expander, reg, slot, is_store);
+    } else if (slot < in_registers) {
+        uint32_t holder = expander->first_slot_agpr + slot;
+        emit_copy(expander, is_store ? holder : reg, one_register(is_store ? reg : holder));
+    } else {
+        Operand base =
+            function_is_entry_point(function->source) ? NO_OPERAND : one_register(function->frame.base_register);
+        access_stack(expander, reg, base, expander->slot_offsets[bank] + 4 * (slot - in_registers), is_store);
+    }
+}
+
+static void build_scratch_descriptor(Expander *expander) {
+    static const CodeReference address_words[] = {
+        {.kind = REFERENCE_ABSOLUTE_LOW, .name = {"SCRATCH_RSRC_DWORD0", sizeof "SCRATCH_RSRC_DWORD0" - 1}},
+        {.kind = REFERENCE_ABSOLUTE_LOW, .name = {"SCRATCH_RSRC_DWORD1", sizeof "SCRATCH_RSRC_DWORD1" - 1}},
+    };
+    const Target *target = expander->target;
+    uint32_t descriptor = expander->function->frame.descriptor_register;
+    FOR_EACH_INDEX (word, COUNT_OF(address_words))
+        emit(expander, S_MOV_B32, one_register(descriptor + word), (Operand){.kind = OPERAND_LITERAL}, NO_OPERAND)
+            ->reference = &address_words[word];
+    uint32_t format = DESCRIPTOR_ADDS_LANE | (target->wave_size == 64 ? DESCRIPTOR_STRIDE_64 : DESCRIPTOR_STRIDE_32);
+    format |= target->generation <= GFX7 ? DESCRIPTOR_FORMAT_GFX6 : 0;
+    format |= target->generation <= GFX8 ? DESCRIPTOR_WORD_ELEMENTS : 0;
+    format |= target->generation >= GFX10 ? DESCRIPTOR_FORMAT_GFX10 : 0;
+    emit_copy(expander, descriptor + 2, operand_constant(UINT32_MAX));
+    emit_copy(expander, descriptor + 3, operand_constant(format));
+}
+
+static void add_to_pair(Expander *expander, uint32_t result, uint32_t pair, Operand addend) {
+    emit(expander, S_ADD_U32, one_register(result), one_register(pair), addend);
+    emit(expander, S_ADDC_U32, one_register(result + 1), one_register(pair + 1), operand_constant(0));
+}
+
+static void set_up_flat_scratch(Expander *expander, uint32_t input, Operand wave_offset) {
+    Generation generation = expander->target->generation;
+    if (generation <= GFX8) {
+        /* The input is an offset and a size; the register wants the size, then the offset in units of 256 bytes. */
+        emit_copy(expander, REGISTER_FLAT_SCRATCH, one_register(input + 1));
+        emit(expander, S_ADD_I32, one_register(input), one_register(input), wave_offset);
+        emit(expander, S_LSHR_B32, one_register(REGISTER_FLAT_SCRATCH_HI), one_register(input), operand_constant(8));
+        return;
+    }
+    add_to_pair(expander, generation == GFX9 ? REGISTER_FLAT_SCRATCH : input, input, wave_offset);
+    for (uint32_t word = 0; generation > GFX9 && word < 2; word++)
+        emit(expander, S_SETREG_B32, NO_OPERAND, one_register(input + word), NO_OPERAND)->instruction.fields.immediate =
+            WHOLE_HARDWARE_REGISTER | (word ? FLAT_SCRATCH_HIGH_ID : FLAT_SCRATCH_LOW_ID);
+}
+
+static void set_up_entry_point(Expander *expander) {
+    const MachineFunction *function = expander->function;
+    const Frame *frame = &function->frame;
+    uint32_t inputs = function->compiled->inputs;
+    if (!needs_scratch(function))
+        return;
+    Operand wave_offset = one_register(frame->input_registers[INPUT_WAVE_SCRATCH_OFFSET]);
+    if (inputs & 1U << INPUT_FLAT_SCRATCH_INIT)
+        set_up_flat_scratch(expander, frame->input_registers[INPUT_FLAT_SCRATCH_INIT], wave_offset);
+    if (!gcn_uses_flat_scratch(expander->target)) {
+        if (!(inputs & 1U << INPUT_SCRATCH_DESCRIPTOR))
+            build_scratch_descriptor(expander);
+        add_to_pair(expander, frame->descriptor_register, frame->descriptor_register, wave_offset);
+    }
+    if (frame->has_calls || frame->is_dynamic)
+        emit_copy(expander, STACK_POINTER,
+                  operand_constant(stack_units(expander->target, function->compiled->stack_bytes)));
+}
+
+/* Every lane of an extra VGPR may change, and the caller counts on the inactive ones of all VGPRs. */
+static void save_extra_vgprs(Expander *expander, bool is_store) {
+    Operand exec = mask_register(expander, REGISTER_EXEC);
+    for (uint32_t inactive = 0; expander->extra_vgprs.count && inactive < 2; inactive++) {
+        FOR_EACH_INDEX (index, expander->extra_vgprs.count) {
+            uint32_t reg = expander->extra_vgprs.items[index];
+            if (inactive || is_callee_saved(expander->target, reg))
+                access_stack(expander, reg, one_register(STACK_POINTER), expander->extra_offset + 4 * index, is_store);
+        }
+        emit(expander, by_wave_size(expander, S_NOT_B32, S_NOT_B64), exec, exec, NO_OPERAND);
+    }
+}
+
+static void save_registers(Expander *expander, bool is_store) {
+    uint32_t lane = expander->function->budget->slots[BANK_SCALAR];
+    uint32_t offset = expander->saved_offset;
+    FOR_EACH_INDEX (index, expander->saved.count) {
+        uint32_t reg = expander->saved.items[index];
+        if (reg < REGISTER_V0) {
+            access_lane(expander, reg, lane++, is_store);
+        } else {
+            access_stack(expander, reg, one_register(STACK_POINTER), offset, is_store);
+            offset += 4;
+        }
+    }
+}
+
+void emit_prologue(Expander *expander) {
+    const MachineFunction *function = expander->function;
+    if (function_is_entry_point(function->source)) {
+        set_up_entry_point(expander);
+        return;
+    }
+    save_extra_vgprs(expander, true);
+    save_registers(expander, true);
+    if (function->frame.base_register != FRAME_POINTER)
+        return;
+    emit_copy(expander, FRAME_POINTER, one_register(STACK_POINTER));
+    emit(expander, S_ADD_I32, one_register(STACK_POINTER), one_register(STACK_POINTER),
+         operand_constant(stack_units(expander->target, function->compiled->stack_bytes)));
+}
+
+void emit_epilogue(Expander *expander) {
+    if (expander->function->frame.base_register == FRAME_POINTER)
+        emit_copy(expander, STACK_POINTER, one_register(FRAME_POINTER));
+    save_registers(expander, false);
+    save_extra_vgprs(expander, false);
+}

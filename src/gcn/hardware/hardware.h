@@ -1,0 +1,64 @@
+/* gcn/hardware/hardware.h: the function as real instructions with real registers, in the wave's blocks. */
+#pragma once
+
+#include "gcn/machine.h"
+
+typedef struct HardwareBlock HardwareBlock;
+
+typedef enum {
+    HARDWARE_SOFT_WAIT = 1 << 0, /* see MACHINE_SOFT_WAIT */
+    HARDWARE_FROM_ASSEMBLY = 1 << 1,
+    HARDWARE_CALL = 1 << 2,
+    HARDWARE_RETURN = 1 << 3, /* or a tail call: control goes to code that knows nothing of this function */
+    HARDWARE_PINNED = 1 << 4, /* nothing may be moved across it */
+} HardwareFlag;
+
+typedef struct {
+    Instruction instruction;
+    uint32_t flags; /* HardwareFlag */
+    const Value *origin;
+    /* The literal is `reference`, or the distance to `target`; if relative, from the end of the last s_getpc_b64.
+     * A branch has `target` too. */
+    const CodeReference *reference;
+    HardwareBlock *target;
+} HardwareInstruction;
+
+typedef ARRAY(HardwareInstruction *) HardwareList;
+typedef ARRAY(HardwareBlock *) HardwareBlocks;
+
+struct HardwareBlock {
+    uint32_t index;
+    uint32_t loop_depth;
+    HardwareList code;
+    /* Where the wave goes on: `taken` if the branch `condition` holds, else `next`. Either may be NULL. Until branches
+     * are laid out, the code does not include them. */
+    uint16_t condition; /* Opcode */
+    HardwareBlock *taken, *next;
+    HardwareBlocks predecessors; /* once branches are laid out */
+    const Value *origin;         /* of the branch */
+    uint32_t offset;
+};
+
+typedef struct HardwareCode {
+    HardwareBlocks blocks;
+    uint16_t spare_sgprs; /* an aligned pair that holds nothing between instructions of the machine code */
+} HardwareCode;
+
+/* With all operands absent, and in no block. */
+HardwareInstruction *hardware_create(MachineFunction *function, Opcode opcode);
+HardwareInstruction *hardware_add(MachineFunction *function, HardwareList *code, Opcode opcode);
+/* For an instruction with one result and up to two sources; an absent one is a zeroed Operand. */
+HardwareInstruction *hardware_add_operation(MachineFunction *function, HardwareList *code, Opcode opcode,
+                                            Operand result, Operand first, Operand second);
+/* Appends a block to the function. */
+HardwareBlock *hardware_add_block(MachineFunction *function, uint32_t loop_depth);
+
+static inline bool operand_overlaps(const Operand *operand, uint32_t reg, uint32_t width) {
+    return operand->kind == OPERAND_REGISTER && operand->reg < reg + width &&
+           reg < (uint32_t)operand->reg + operand->width;
+}
+
+/* Whether it writes any of the registers, by name or, for exec, without. */
+bool hardware_writes(const Instruction *instruction, uint32_t reg, uint32_t width);
+
+void hardware_print(Buffer *out, const MachineFunction *function);

@@ -1,0 +1,93 @@
+/* The shortest encoding of an instruction, now that its registers are known. */
+#include "gcn/hardware/expander.h"
+
+/* A multiply-add has short forms: one that adds to its result, and two with a literal. */
+static const struct {
+    uint16_t general, accumulating, literal_addend, literal_factor;
+} multiply_adds[] = {
+    {V_FMA_F32, V_FMAC_F32, V_FMAAK_F32, V_FMAMK_F32},
+    {V_MAD_F32, V_MAC_F32, V_MADAK_F32, V_MADMK_F32},
+    {V_FMA_F64, V_FMAC_F64, OPCODE_INVALID, OPCODE_INVALID},
+};
+
+static bool adopt_if_legal(const Target *target, Instruction *instruction, const Instruction *candidate) {
+    EncodedInstruction encoded;
+    if (!candidate->opcode || !isa_has(target, (Opcode)candidate->opcode) || isa_encode(target, candidate, &encoded))
+        return false;
+    *instruction = *candidate;
+    return true;
+}
+
+static bool is_vgpr(const Operand *operand) {
+    return operand->kind == OPERAND_REGISTER && operand->reg >= REGISTER_V0;
+}
+
+static bool needs_literal(const Target *target, const Operand *operand) {
+    return operand->kind == OPERAND_CONSTANT && !isa_is_inline_constant(target, DATA_FLOAT, operand->constant);
+}
+
+static void shrink_multiply_add(const Target *target, Instruction *instruction, uint32_t row) {
+    Instruction candidate = *instruction;
+    Operand *sources = candidate.sources;
+    if (!is_vgpr(&sources[1]))
+        SWAP(Operand, sources[0], sources[1]);
+    if (is_vgpr(&sources[2]) && sources[2].reg == candidate.results[0].reg && !sources[2].modifiers) {
+        candidate.opcode = multiply_adds[row].accumulating;
+        sources[2] = NO_OPERAND;
+    } else if (needs_literal(target, &sources[2])) {
+        candidate.opcode = multiply_adds[row].literal_addend;
+    } else if (needs_literal(target, &sources[0])) {
+        candidate.opcode = multiply_adds[row].literal_factor;
+        SWAP(Operand, sources[0], sources[1]);
+    } else {
+        return;
+    }
+    adopt_if_legal(target, instruction, &candidate);
+}
+
+static void shrink_vector(const Target *target, Instruction *instruction) {
+    const OpcodeInfo *info = &isa_opcodes[instruction->opcode];
+    EncodedInstruction encoded;
+    if (info->source_count >= 2 && !is_vgpr(&instruction->sources[1]) && is_vgpr(&instruction->sources[0])) {
+        Instruction candidate = *instruction;
+        candidate.opcode = info->flags & OPCODE_COMMUTATIVE ? instruction->opcode : info->swapped;
+        SWAP(Operand, candidate.sources[0], candidate.sources[1]);
+        if (adopt_if_legal(target, instruction, &candidate))
+            return;
+    }
+    if (isa_encode(target, instruction, &encoded))
+        instruction->encoding = ENCODING_E64;
+}
+
+static void shrink_scalar_move(const Target *target, Instruction *instruction) {
+    const Operand *source = &instruction->sources[0];
+    int32_t value = (int32_t)(uint32_t)source->constant;
+    if (source->kind != OPERAND_CONSTANT || value < INT16_MIN || value > INT16_MAX ||
+        isa_is_inline_constant(target, DATA_INT32, (uint32_t)value))
+        return;
+    instruction->opcode = S_MOVK_I32;
+    instruction->fields.immediate = value & UINT16_MAX;
+    instruction->sources[0] = NO_OPERAND;
+}
+
+void shrink_instruction(const Target *target, Instruction *instruction) {
+    if (instruction->encoding != ENCODING_NATURAL)
+        return;
+    switch (isa_opcodes[instruction->opcode].format) {
+    case FORMAT_VOP1:
+    case FORMAT_VOP2:
+    case FORMAT_VOPC: shrink_vector(target, instruction); break;
+    case FORMAT_VOP3:
+        FOR_EACH_INDEX (row, COUNT_OF(multiply_adds))
+            if (instruction->opcode == multiply_adds[row].general)
+                shrink_multiply_add(target, instruction, row);
+        /* Some are VOP2 on GFX6 and GFX7. */
+        if (isa_format(target, (Opcode)instruction->opcode) == FORMAT_VOP2)
+            shrink_vector(target, instruction);
+        break;
+    default:
+        if (instruction->opcode == S_MOV_B32)
+            shrink_scalar_move(target, instruction);
+        break;
+    }
+}

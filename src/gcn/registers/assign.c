@@ -1,0 +1,398 @@
+#include "gcn/registers/allocator.h"
+
+typedef struct {
+    Temp temp;
+    uint32_t reg;
+} Holding;
+
+typedef ARRAY(Holding) Holdings;
+
+/* What is where at a block's two ends: scalars first, then the rest. The start leaves out the phis. */
+typedef struct {
+    Holdings start[2], end[2];
+} BlockState;
+
+static void note_uses(Allocator *allocator, const MachineBlock *block) {
+    FOR_EACH_INDEX (index, block->code.count) {
+        const MachineInstruction *instruction = block->code.items[index];
+        FOR_EACH_TEMP (temp, instruction->operands, instruction->result_count + instruction->source_count)
+            allocator->temps[temp].last_use = instruction->position;
+    }
+}
+
+static void place_sources(Allocator *allocator, MachineInstruction *instruction) {
+    bool has_constraints = false;
+    FOR_EACH_SOURCE_TEMP (temp, instruction)
+        if (dies_here(allocator, temp))
+            bits_set(allocator->dying, allocator->temps[temp].home);
+    FOR_EACH_INDEX (index, instruction->source_count) {
+        MachineOperand *source = machine_source(instruction, index);
+        if (source->kind == MACHINE_TEMPS && (source->constraints & CONSTRAINT_FIXED))
+            place_source(allocator, source);
+        else if (operand_is_constrained(source))
+            has_constraints = true;
+        else if (source->kind == MACHINE_TEMPS)
+            source->reg = source->few[0] ? allocator->temps[source->few[0]].home : REGISTER_V0;
+    }
+    for (uint32_t index = 0; has_constraints && index < instruction->source_count; index++) {
+        MachineOperand *source = machine_source(instruction, index);
+        if (operand_is_constrained(source) && !(source->constraints & CONSTRAINT_FIXED))
+            place_source(allocator, source);
+    }
+}
+
+static const MachineOperand *tied_source(const MachineInstruction *instruction, uint32_t result_index) {
+    FOR_EACH_INDEX (index, instruction->source_count) {
+        const MachineOperand *source = machine_source(instruction, index);
+        if ((source->constraints & CONSTRAINT_TIED) && source->tied_result == result_index &&
+            source->kind == MACHINE_TEMPS)
+            return source;
+    }
+    return NULL;
+}
+
+static bool is_all_dying(const Allocator *allocator, const MachineOperand *source, Bank bank) {
+    if (source->reg == NO_REGISTER || register_bank(source->reg) != bank)
+        return false;
+    FOR_EACH_INDEX (index, source->width)
+        if (!bits_test(allocator->dying, source->reg + index))
+            return false;
+    return true;
+}
+
+static void reserve_result(Allocator *allocator, MachineOperand *result, uint32_t first, bool is_tied) {
+    result->reg = (uint16_t)first;
+    for (uint32_t reg = first; reg < first + result->width; reg++) {
+        if (!(is_tied && bits_test(allocator->dying, reg)))
+            clear_register(allocator, reg);
+        allocator->result_at[reg] = allocator->position;
+    }
+}
+
+static void place_free_result(Allocator *allocator, const MachineInstruction *instruction, MachineOperand *result) {
+    const MachineOperand *tie = result == instruction->operands ? preferred_tie(instruction) : NULL;
+    if (tie && !is_all_dying(allocator, tie, operand_bank(allocator->function, result)))
+        tie = NULL;
+    /* An accumulator is updated where it is: a result that may not overlap a source may still coincide with it. */
+    if (tie && (!allocator->reuses_sources || result->width > 2) && (tie->width > 1 || allocator->reuses_sources))
+        reserve_result(allocator, result, tie->reg, true);
+    else
+        reserve_result(allocator, result, choose_for_result(allocator, result, tie), false);
+}
+
+static void place_results(Allocator *allocator, MachineInstruction *instruction) {
+    bool has_free = false;
+    FOR_EACH_INDEX (index, instruction->result_count) {
+        MachineOperand *result = machine_result(instruction, index);
+        if (result->kind != MACHINE_TEMPS)
+            continue;
+        const MachineOperand *tied = tied_source(instruction, index);
+        if (result->constraints & CONSTRAINT_FIXED) {
+            reserve_result(allocator, result, result->reg, tied != NULL);
+        } else if (tied) {
+            reserve_result(allocator, result, tied->reg, true);
+        } else {
+            result->reg = NO_REGISTER;
+            has_free = true;
+        }
+    }
+    for (uint32_t index = 0; has_free && index < instruction->result_count; index++) {
+        MachineOperand *result = machine_result(instruction, index);
+        if (result->kind == MACHINE_TEMPS && result->reg == NO_REGISTER)
+            place_free_result(allocator, instruction, result);
+    }
+}
+
+/* Clobbered registers count as results, so that no other result and no survivor goes there. */
+static void clear_clobbered(Allocator *allocator, const MachineInstruction *instruction) {
+    FOR_EACH_INDEX (reg, REGISTER_COUNT) {
+        if (!instruction_clobbers(allocator->function->target, instruction, reg))
+            continue;
+        clear_register(allocator, reg);
+        allocator->result_at[reg] = allocator->position;
+        if (instruction->opcode == PSEUDO_ASSEMBLY)
+            bits_set(allocator->function->assignment->used, reg);
+    }
+}
+
+static void define(Allocator *allocator, Temp temp, uint32_t reg) {
+    occupy(allocator, reg, temp);
+    bits_set(allocator->function->assignment->used, reg);
+    settle_web(allocator, temp, reg);
+}
+
+static void retire_sources(Allocator *allocator, const MachineInstruction *instruction) {
+    FOR_EACH_SOURCE_TEMP (temp, instruction) {
+        uint32_t reg = allocator->temps[temp].home;
+        if (bits_test(allocator->dying, reg)) {
+            bits_clear(allocator->dying, reg);
+            vacate(allocator, reg);
+        }
+    }
+    FOR_EACH_INDEX (index, allocator->copies.count) {
+        bits_clear(allocator->dying, allocator->copies.items[index].to);
+        vacate(allocator, allocator->copies.items[index].to);
+    }
+    allocator->copies.count = allocator->moved.count = 0;
+}
+
+static void define_results(Allocator *allocator, MachineInstruction *instruction) {
+    FOR_EACH_INDEX (index, instruction->result_count) {
+        const MachineOperand *result = machine_result(instruction, index);
+        for (uint32_t word = 0; result->kind == MACHINE_TEMPS && word < result->width; word++) {
+            Temp temp = operand_temps(result)[word];
+            define(allocator, temp, result->reg + word);
+            if (dies_here(allocator, temp))
+                vacate(allocator, result->reg + word);
+        }
+    }
+}
+
+/* A mask that nothing reads need not be kept, where there is a register that discards it. */
+static void discard_unused_carry(Allocator *allocator, MachineInstruction *instruction) {
+    if (instruction->result_count != 2 || instruction->opcode >= OPCODE_COUNT ||
+        allocator->function->target->generation < GFX10)
+        return;
+    MachineOperand *carry = machine_result(instruction, 1);
+    if (carry->kind != MACHINE_TEMPS || (carry->constraints & CONSTRAINT_FIXED) ||
+        instruction->encoding != ENCODING_NATURAL ||
+        isa_opcodes[instruction->opcode].results[1].type != DATA_LANE_MASK ||
+        isa_opcodes[instruction->opcode].format != FORMAT_VOP3)
+        return;
+    FOR_EACH_TEMP (temp, carry, 1)
+        if (!dies_here(allocator, temp))
+            return;
+    *carry = machine_register(REGISTER_NULL, carry->width);
+}
+
+/* Returns the moves that must come before the instruction, or NULL. */
+static MachineInstruction *assign_instruction(Allocator *allocator, MachineInstruction *instruction) {
+    allocator->instruction = instruction;
+    allocator->position = instruction->position;
+    allocator->reuses_sources = !results_avoid_sources(allocator->function, instruction);
+    discard_unused_carry(allocator, instruction);
+    place_sources(allocator, instruction);
+    if (instruction_has_clobbers(instruction))
+        clear_clobbered(allocator, instruction);
+    allocator->next_call += instruction->opcode == PSEUDO_CALL;
+    place_results(allocator, instruction);
+
+    MachineInstruction *copy = allocator->moved.count || allocator->copies.count ? finish_shuffle(allocator) : NULL;
+    for (uint32_t index = 0; copy && index < instruction->source_count; index++) {
+        MachineOperand *source = machine_source(instruction, index);
+        if (source->kind == MACHINE_TEMPS && !operand_is_constrained(source) && source->few[0])
+            source->reg = allocator->temps[source->few[0]].home;
+    }
+    for (uint32_t index = 0; copy && index < copy->result_count; index++)
+        bits_set(allocator->function->assignment->used, machine_result(copy, index)->reg);
+    retire_sources(allocator, instruction);
+    define_results(allocator, instruction);
+    return copy;
+}
+
+/* Moves on an edge from a block with two successors cost the most, so that is the one to agree with. */
+static uint32_t leading_place(const MachineBlock *block, Bank bank) {
+    const MachineBlocks *predecessors = &bank_edges(block, bank)->predecessors;
+    FOR_EACH_INDEX (place, predecessors->count) {
+        const MachineBlock *predecessor = predecessors->items[place];
+        if (predecessor->index < block->index && bank_edges(predecessor, bank)->successors.count > 1)
+            return place;
+    }
+    return 0;
+}
+
+static void inherit(Allocator *allocator, BlockState *states, const MachineBlock *block, Bank bank) {
+    const MachineBlocks *predecessors = &bank_edges(block, bank)->predecessors;
+    if (!predecessors->count)
+        return;
+    Holdings before = states[predecessors->items[leading_place(block, bank)]->index].end[bank];
+    Holdings *start = &states[block->index].start[bank];
+    ARRAY_RESERVE(allocator->scratch, *start, before.count);
+    FOR_EACH_INDEX (index, before.count) {
+        Holding holding = before.items[index];
+        allocator->temps[holding.temp].home = (uint16_t)holding.reg;
+        if (is_live(allocator->function->liveness, holding.temp)) {
+            occupy(allocator, holding.reg, holding.temp);
+            start->items[start->count++] = holding;
+        }
+    }
+}
+
+static void define_phi(Allocator *allocator, MachineInstruction *phi, uint32_t reg) {
+    INVARIANT(allocator->function->context, !allocator->occupants[reg]);
+    machine_result(phi, 0)->reg = (uint16_t)reg;
+    define(allocator, phi_result(phi), reg);
+}
+
+/* All phis get their first wish before any gets its second, so that none takes another's by chance. */
+static void assign_phis(Allocator *allocator, const MachineBlock *block) {
+    enum { WEB_REGISTER, SOURCE_REGISTER, ANY_REGISTER, ROUNDS };
+    uint32_t places[2] = {leading_place(block, BANK_SCALAR), leading_place(block, BANK_VECTOR)};
+    FOR_EACH_INDEX (index, block->phis.count)
+        machine_result(block->phis.items[index], 0)->reg = NO_REGISTER;
+    FOR_EACH_INDEX (round, ROUNDS) {
+        FOR_EACH_INDEX (index, block->phis.count) {
+            MachineInstruction *phi = block->phis.items[index];
+            Temp temp = phi_result(phi);
+            if (machine_result(phi, 0)->reg != NO_REGISTER)
+                continue;
+            Temp source = phi_source(phi, places[temp_bank(allocator->function, temp) != BANK_SCALAR]);
+            const Group *group = allocator->affinities[temp].group;
+            bool is_unplaced = group && !group->is_placed;
+            uint32_t reg = NO_REGISTER;
+            if (round == WEB_REGISTER && !is_unplaced)
+                reg = wished_register(allocator, temp);
+            else if (round == SOURCE_REGISTER && source && !is_unplaced)
+                reg = allocator->temps[source].home;
+            else if (round == (is_unplaced ? SOURCE_REGISTER : ANY_REGISTER))
+                reg = choose_for_result(allocator, machine_result(phi, 0), NULL);
+            if (reg != NO_REGISTER && (bits_test(allocator->vacant, reg) || round == ANY_REGISTER))
+                define_phi(allocator, phi, reg);
+        }
+    }
+}
+
+/* Records what is in the registers, and empties them. */
+static void leave_block(Allocator *allocator, BlockState *state) {
+    const uint64_t *usable = allocator->function->budget->usable;
+    FOR_EACH_INDEX (word, COUNT_OF(allocator->vacant)) {
+        for (uint64_t held = usable[word] & ~allocator->vacant[word]; held; held &= held - 1) {
+            uint32_t reg = word * 64 + trailing_zeros(held);
+            Holdings *end = &state->end[reg >= REGISTER_V0];
+            ARRAY_PUSH(allocator->scratch, *end, (Holding){allocator->occupants[reg], reg});
+            allocator->occupants[reg] = NO_TEMP;
+        }
+        allocator->vacant[word] = usable[word];
+    }
+}
+
+static void assign_block(Allocator *allocator, BlockState *states, MachineBlock *block) {
+    MachineFunction *function = allocator->function;
+    allocator->block = block;
+    allocator->instruction = NULL;
+    allocator->position = block->first_position;
+    allocator->reuses_sources = false;
+    liveness_load_in(function, block);
+    inherit(allocator, states, block, BANK_SCALAR);
+    inherit(allocator, states, block, BANK_VECTOR);
+    if (block->phis.count)
+        assign_phis(allocator, block);
+
+    liveness_load_out(function, block);
+    note_uses(allocator, block);
+    FOR_EACH_INDEX (index, block->phis.count) {
+        Temp temp = phi_result(block->phis.items[index]);
+        if (!allocator->temps[temp].last_use && !is_live(function->liveness, temp))
+            vacate(allocator, allocator->temps[temp].home);
+    }
+    MachineCode shuffled = {0};
+    FOR_EACH_INDEX (index, block->code.count) {
+        MachineInstruction *copy = assign_instruction(allocator, block->code.items[index]);
+        if (copy && !shuffled.items) {
+            shuffled = block->code;
+            shuffled.count = shuffled.capacity = index;
+        }
+        if (copy)
+            ARRAY_PUSH(function->arena, shuffled, copy);
+        if (shuffled.items)
+            ARRAY_PUSH(function->arena, shuffled, block->code.items[index]);
+    }
+    if (shuffled.items)
+        block->code = shuffled;
+    BlockState *state = &states[block->index];
+    FOR_EACH_INDEX (bank, 2)
+        ARRAY_RESERVE(allocator->scratch, state->end[bank], state->start[bank].count + 8);
+    leave_block(allocator, state);
+}
+
+static void add_edge_move(Allocator *allocator, EdgeMoves *edge, uint64_t *needed, Temp temp, uint32_t to) {
+    uint32_t from = allocator->temps[temp].home;
+    bits_set(needed, from);
+    if (from != to)
+        ARRAY_PUSH(allocator->function->arena, edge->moves, (Move){(uint16_t)to, (uint16_t)from});
+}
+
+static bool is_harmless(const EdgeMoves *edge, const uint64_t *needed, const MachineInstruction *terminator) {
+    FOR_EACH_INDEX (index, edge->moves.count) {
+        Move move = edge->moves.items[index];
+        if (bits_test(needed, move.to))
+            return false;
+        FOR_EACH_INDEX (place, (uint32_t)terminator->result_count + terminator->source_count) {
+            const MachineOperand *operand = &terminator->operands[place];
+            bool is_result = place < terminator->result_count;
+            if ((uint32_t)(move.to - operand->reg) < operand->width ||
+                (is_result && (uint32_t)(move.from - operand->reg) < operand->width))
+                return false;
+        }
+    }
+    return true;
+}
+
+static void resolve_edges(Allocator *allocator, const BlockState *states, const MachineBlock *block, Bank bank) {
+    MachineFunction *function = allocator->function;
+    const Edges *edges = bank_edges(block, bank);
+    BlockMoves *moves = &function->assignment->blocks[block->index];
+    EdgeMoves *sides = bank == BANK_SCALAR ? moves->wave : moves->lane;
+    uint64_t needed[2][BIT_WORDS(REGISTER_COUNT)] = {{0}};
+    Holdings end = states[block->index].end[bank];
+    FOR_EACH_INDEX (index, end.count)
+        allocator->temps[end.items[index].temp].home = (uint16_t)end.items[index].reg;
+    FOR_EACH_INDEX (side, edges->successors.count) {
+        const MachineBlock *successor = edges->successors.items[side];
+        Holdings start = states[successor->index].start[bank];
+        FOR_EACH_INDEX (index, start.count)
+            add_edge_move(allocator, &sides[side], needed[side], start.items[index].temp, start.items[index].reg);
+        FOR_EACH_INDEX (index, successor->phis.count) {
+            const MachineInstruction *phi = successor->phis.items[index];
+            uint32_t reg = machine_result(phi, 0)->reg;
+            if ((reg >= REGISTER_V0) == (bank == BANK_VECTOR) && phi_source(phi, edges->places[side]))
+                add_edge_move(allocator, &sides[side], needed[side], phi_source(phi, edges->places[side]), reg);
+        }
+    }
+    FOR_EACH_INDEX (side, edges->successors.count)
+        sides[side].is_harmless = is_harmless(&sides[side], needed[!side], ARRAY_LAST(block->code));
+}
+
+/* One past the register that makes so many usable ones. */
+static uint32_t end_of_first(const Budget *budget, Bank bank, int32_t count) {
+    uint32_t reg = bank_first_register(bank);
+    for (; count > 0; reg++)
+        count -= bits_test(budget->usable, reg);
+    return reg;
+}
+
+static Allocator *create_allocator(MachineFunction *function) {
+    Arena *scratch = function->context->scratch;
+    const Budget *budget = function->budget;
+    Allocator *allocator = NEW(scratch, Allocator);
+    allocator->function = function;
+    allocator->scratch = scratch;
+    allocator->affinities = gcn_find_affinities(function).items;
+    allocator->temps = NEW_ARRAY(scratch, Whereabouts, function->temps.count);
+    allocator->spares_callee_saved = function->frame.has_calls || !function_is_entry_point(function->source);
+    memcpy(allocator->vacant, budget->usable, sizeof allocator->vacant);
+    FOR_EACH_INDEX (bank, BANK_COUNT) {
+        allocator->goal_end[bank] = end_of_first(budget, (Bank)bank, budget->goal.banks[bank]);
+        allocator->limit_end[bank] = end_of_first(budget, (Bank)bank, budget->limit.banks[bank]);
+    }
+    for (uint32_t block_index = 0; function->frame.has_calls && block_index < function->blocks.count; block_index++) {
+        MachineCode code = function->blocks.items[block_index]->code;
+        FOR_EACH_INDEX (index, code.count)
+            if (code.items[index]->opcode == PSEUDO_CALL)
+                ARRAY_PUSH(scratch, allocator->call_positions, code.items[index]->position);
+    }
+    return allocator;
+}
+
+void gcn_assign_registers(MachineFunction *function) {
+    Allocator *allocator = create_allocator(function);
+    BlockState *states = NEW_ARRAY(allocator->scratch, BlockState, function->blocks.count);
+    function->assignment = NEW(function->arena, Assignment);
+    function->assignment->blocks = NEW_ARRAY(function->arena, BlockMoves, function->blocks.count);
+    FOR_EACH_INDEX (index, function->blocks.count)
+        assign_block(allocator, states, function->blocks.items[index]);
+    FOR_EACH_INDEX (index, function->blocks.count) {
+        resolve_edges(allocator, states, function->blocks.items[index], BANK_SCALAR);
+        resolve_edges(allocator, states, function->blocks.items[index], BANK_VECTOR);
+    }
+}

@@ -1,0 +1,209 @@
+#include "gcn/registers/budget.h"
+
+#include "gcn/registers/rules.h"
+
+enum {
+    SPECIAL_SGPRS = 6, /* vcc, flat_scratch and xnack_mask, where they come out of the same file */
+    SPARE_SGPRS = 2,
+    ACCUMULATOR_GRANULE = 4,
+    /* A shrunken file still has room for the widest operands wherever the others lie, and for a few values more. */
+    ROOM_FACTOR = 2,
+    LEAST_REGISTERS = 8,
+    CALLEE_SAVED_SGPRS = 44,
+    ARGUMENT_REGISTERS = 48, /* a caller needs those for arguments, and some that survive the call */
+};
+
+Demand instruction_overhead(const MachineFunction *function, const MachineInstruction *instruction) {
+    Demand overhead = {0};
+    FOR_EACH_INDEX (index, (uint32_t)instruction->result_count + instruction->source_count) {
+        const MachineOperand *operand = &instruction->operands[index];
+        if (operand->kind == MACHINE_TEMPS)
+            overhead.banks[operand_bank(function, operand)] += operand->width;
+    }
+    return overhead;
+}
+
+/* Returns how many registers of each bank the function cannot do without. */
+static Demand survey(MachineFunction *function) {
+    Budget *budget = function->budget;
+    Demand named = {0};
+    FOR_EACH_INDEX (block_index, function->blocks.count) {
+        MachineCode code = function->blocks.items[block_index]->code;
+        FOR_EACH_INDEX (index, code.count) {
+            const MachineInstruction *instruction = code.items[index];
+            bool is_constrained = false;
+            budget->has_clobbers |= instruction_has_clobbers(instruction);
+            FOR_EACH_INDEX (place, (uint32_t)instruction->result_count + instruction->source_count) {
+                const MachineOperand *operand = &instruction->operands[place];
+                is_constrained |= operand_is_constrained(operand);
+                if (!(operand->constraints & CONSTRAINT_FIXED) ||
+                    (operand->reg >= REGISTER_VCC && operand->reg < REGISTER_V0))
+                    continue;
+                int32_t *highest = &named.banks[register_bank(operand->reg)];
+                *highest = MAX(*highest, operand->reg % BANK_REGISTERS + operand->width);
+            }
+            if (is_constrained)
+                budget->overhead = demand_max(budget->overhead, instruction_overhead(function, instruction));
+        }
+    }
+    if (function->frame.has_calls)
+        named = demand_max(named, (Demand){{ARGUMENT_REGISTERS, ARGUMENT_REGISTERS}});
+    return named;
+}
+
+static uint32_t least_waves(const MachineFunction *function) {
+    uint32_t requested[2] = {1, 0};
+    function_attribute_numbers(function->source, "amdgpu-waves-per-eu", requested);
+    uint32_t least = target_least_waves(function->target, function->source->most_group_size);
+    return requested[0] <= function->target->most_waves ? MAX(least, requested[0]) : least;
+}
+
+static uint32_t useful_waves(const MachineFunction *function) {
+    const Function *source = function->source;
+    uint32_t requested[2] = {1, 0};
+    function_attribute_numbers(source, "amdgpu-waves-per-eu", requested);
+    uint32_t waves = target_waves_for_group(function->target, source->most_group_size, source->lds_bytes);
+    return MAX(requested[1] ? MIN(waves, requested[1]) : waves, least_waves(function));
+}
+
+static uint32_t lower_on_request(const MachineFunction *function, uint32_t count, const char *attribute,
+                                 uint32_t option) {
+    uint32_t requested[2] = {0, 0};
+    function_attribute_numbers(function->source, attribute, requested);
+    count = requested[0] ? MIN(count, requested[0]) : count;
+    return option ? MIN(count, option) : count;
+}
+
+static uint32_t special_sgprs(const Target *target) {
+    return target->generation >= GFX10 ? 0 : SPECIAL_SGPRS;
+}
+
+static void forbid(Budget *budget, uint32_t first, uint32_t count) {
+    for (uint32_t reg = first; reg < first + count; reg++) {
+        budget->limit.banks[register_bank(reg)] -= bits_test(budget->usable, reg);
+        bits_clear(budget->usable, reg);
+    }
+}
+
+static void allow(Budget *budget, Bank bank, uint32_t count) {
+    uint64_t *words = &budget->usable[bank_first_register(bank) / 64];
+    FOR_EACH_INDEX (word, BIT_WORDS(count))
+        words[word] = low_bits(count - word * 64);
+    budget->limit.banks[bank] = (int32_t)count;
+}
+
+static void plan_scalars(MachineFunction *function, uint32_t needed) {
+    const Target *target = function->target;
+    Budget *budget = function->budget;
+    uint32_t count = target_sgprs_for_waves(target, least_waves(function)) - special_sgprs(target);
+    count = lower_on_request(function, count, "amdgpu-num-sgpr", function->options->sgpr_limit);
+    count = MIN(MAX(count, needed + 2 * LEAST_REGISTERS), target->addressable_sgprs);
+    allow(budget, BANK_SCALAR, count);
+    bits_set(budget->usable, REGISTER_VCC);
+    bits_set(budget->usable, REGISTER_VCC_HI);
+
+    bool is_entry_point = function_is_entry_point(function->source);
+    if (!gcn_uses_flat_scratch(target))
+        forbid(budget, function->frame.descriptor_register, 4);
+    if (!is_entry_point || function->frame.has_calls || function->frame.is_dynamic)
+        forbid(budget, STACK_POINTER, 2);
+    /* One pair stays free, so that copies, spills and far branches always find a spare. */
+    uint32_t spare = (count - SPARE_SGPRS) & ~1U;
+    while (!is_entry_point && is_callee_saved(target, spare))
+        spare -= SPARE_SGPRS;
+    forbid(budget, spare, SPARE_SGPRS);
+}
+
+static void plan_vectors(MachineFunction *function, Demand needed) {
+    const Target *target = function->target;
+    Budget *budget = function->budget;
+    bool shares_file = target_has(target, FEATURE_GFX90A_INSTS);
+    uint32_t file = target_vgprs_for_waves(target, least_waves(function));
+    file = lower_on_request(function, file, "amdgpu-num-vgpr", function->options->vgpr_limit);
+    uint32_t wanted_agprs = (uint32_t)budget_peak(function).banks[BANK_ACCUMULATOR];
+    uint32_t agprs = 0;
+    if (wanted_agprs || needed.banks[BANK_ACCUMULATOR] > LEAST_REGISTERS) {
+        agprs = wanted_agprs + (uint32_t)budget->overhead.banks[BANK_ACCUMULATOR];
+        agprs = MAX(MIN(agprs, shares_file ? file / 2 : file), (uint32_t)needed.banks[BANK_ACCUMULATOR]);
+        agprs = MIN((uint32_t)round_up(agprs, ACCUMULATOR_GRANULE), BANK_REGISTERS);
+    }
+    uint32_t vgprs = shares_file ? (file - MIN(file, agprs)) / ACCUMULATOR_GRANULE * ACCUMULATOR_GRANULE : file;
+    allow(budget, BANK_VECTOR, MIN(MAX(vgprs, (uint32_t)needed.banks[BANK_VECTOR]), BANK_REGISTERS));
+    allow(budget, BANK_ACCUMULATOR, agprs);
+    budget->vector_file = file;
+    if (agprs)
+        budget_reserve_vgprs(function, 1);
+    if (!function_is_entry_point(function->source))
+        budget_reserve_vgprs(function, (uint32_t)round_up(CALLEE_SAVED_SGPRS, target->wave_size) / target->wave_size);
+}
+
+void budget_reserve_vgprs(MachineFunction *function, uint32_t count) {
+    Budget *budget = function->budget;
+    for (uint32_t reg = REGISTER_A0; count && reg-- > REGISTER_V0;) {
+        if (!bits_test(budget->usable, reg) || (function->frame.has_calls && !is_callee_saved(function->target, reg)))
+            continue;
+        forbid(budget, reg, 1);
+        budget->reserved_vgprs++;
+        count--;
+    }
+    if (count || budget->limit.banks[BANK_VECTOR] < budget->overhead.banks[BANK_VECTOR])
+        context_fail(function->context, function->source->global->location,
+                     "'%.*s' needs more vector registers than it may have, even with spilling",
+                     STRING_ARGUMENTS(function->source->global->name));
+}
+
+Demand budget_peak(const MachineFunction *function) {
+    Demand peak = {0};
+    FOR_EACH_INDEX (index, function->blocks.count)
+        peak = demand_max(peak, function->liveness->blocks[index].peak);
+    return peak;
+}
+
+static uint32_t vector_file_use(const MachineFunction *function, Demand demand) {
+    uint32_t vgprs = (uint32_t)demand.banks[BANK_VECTOR] + function->budget->reserved_vgprs;
+    uint32_t agprs = (uint32_t)demand.banks[BANK_ACCUMULATOR];
+    if (agprs && target_has(function->target, FEATURE_GFX90A_INSTS))
+        return (uint32_t)round_up(vgprs, ACCUMULATOR_GRANULE) + agprs;
+    return MAX(MAX(vgprs, agprs), 1);
+}
+
+uint32_t budget_waves(const MachineFunction *function, Demand demand) {
+    if (demand.banks[BANK_VECTOR] > function->budget->limit.banks[BANK_VECTOR])
+        return 0;
+    return MIN(target_waves_for_vgprs(function->target, vector_file_use(function, demand)),
+               function->budget->useful_waves);
+}
+
+void budget_choose_goal(MachineFunction *function) {
+    const Target *target = function->target;
+    Budget *budget = function->budget;
+    Demand peak = budget_peak(function);
+    uint32_t waves = budget_waves(function, peak);
+    budget->goal = budget->limit;
+    if (!waves || function->frame.has_calls)
+        return;
+    int32_t *goal = budget->goal.banks;
+    int32_t room = (int32_t)target_vgprs_for_waves(target, waves) - (int32_t)vector_file_use(function, peak);
+    if (target_has(target, FEATURE_GFX90A_INSTS))
+        goal[BANK_ACCUMULATOR] = MIN(goal[BANK_ACCUMULATOR], peak.banks[BANK_ACCUMULATOR]);
+    goal[BANK_VECTOR] = MIN(goal[BANK_VECTOR], peak.banks[BANK_VECTOR] + MAX(room, 0));
+    int32_t scalars = (int32_t)(target_sgprs_for_waves(target, waves) - special_sgprs(target));
+    if (scalars >= peak.banks[BANK_SCALAR])
+        goal[BANK_SCALAR] = MIN(goal[BANK_SCALAR], scalars);
+}
+
+void gcn_plan_budget(MachineFunction *function) {
+    gcn_compute_liveness(function);
+    FOR_EACH_INDEX (index, function->blocks.count)
+        liveness_measure(function, function->blocks.items[index], NULL);
+    Budget *budget = function->budget = NEW(function->arena, Budget);
+    Demand needed = survey(function);
+    FOR_EACH_INDEX (bank, BANK_COUNT) {
+        budget->overhead.banks[bank] = MAX(budget->overhead.banks[bank], bank == BANK_ACCUMULATOR ? 0 : MOST_SOURCES);
+        needed.banks[bank] = MAX(needed.banks[bank], ROOM_FACTOR * budget->overhead.banks[bank]) + LEAST_REGISTERS;
+    }
+    budget->useful_waves = useful_waves(function);
+    plan_scalars(function, (uint32_t)needed.banks[BANK_SCALAR] - LEAST_REGISTERS);
+    plan_vectors(function, needed);
+    budget_choose_goal(function);
+}

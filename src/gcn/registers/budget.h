@@ -1,0 +1,32 @@
+/* gcn/registers/budget.h: how many registers a function may have, and how many it should.
+ * The limit comes from the hardware, the work-group size and the function's attributes; demand beyond it is spilled.
+ * The goal is the most that still gives the occupancy which the demand allows: code is scheduled to fill it. */
+#pragma once
+
+#include "gcn/registers/liveness.h"
+
+typedef struct Budget {
+    uint64_t usable[BIT_WORDS(REGISTER_COUNT)]; /* all that may be allocated */
+    Demand limit;                               /* how many of each bank those are, less vcc */
+    Demand goal;
+    /* The most registers that an instruction can need besides those of the live temporaries. */
+    Demand overhead;
+    bool has_clobbers;     /* a call or inline assembly leaves fewer registers than the limit */
+    uint32_t useful_waves; /* more than so many would not be resident */
+
+    uint32_t slots[BANK_COUNT]; /* for spills */
+    uint32_t reserved_vgprs;    /* taken off the top of the usable ones, for scalar spills and as a spare */
+    uint32_t vector_file;       /* VGPRs and AGPRs that the function may name, together where they share a file */
+} Budget;
+
+/* Computes liveness and each block's peak, then sets function->budget, with its goal. */
+void gcn_plan_budget(MachineFunction *function);
+/* Sets the goal anew from the blocks' peaks. */
+void budget_choose_goal(MachineFunction *function);
+
+Demand budget_peak(const MachineFunction *function);
+/* How many waves fit on a SIMD with this demand, at most budget->useful_waves; 0 where it must spill. */
+uint32_t budget_waves(const MachineFunction *function, Demand demand);
+Demand instruction_overhead(const MachineFunction *function, const MachineInstruction *instruction);
+/* Keeps so many more VGPRs from being allocated. */
+void budget_reserve_vgprs(MachineFunction *function, uint32_t count);

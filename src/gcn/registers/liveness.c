@@ -1,0 +1,185 @@
+#include "gcn/registers/liveness.h"
+
+#include "gcn/registers/rules.h"
+
+static inline void add_word(WorkingSet *set, uint32_t word, uint64_t bits) {
+    if (!bits_test(set->is_touched, word)) {
+        bits_set(set->is_touched, word);
+        set->touched.items[set->touched.count++] = word;
+    }
+    set->bits[word] |= bits;
+}
+
+static inline void add_temp(WorkingSet *set, Temp temp) {
+    add_word(set, temp / 64, UINT64_C(1) << (temp % 64));
+}
+
+static void add_set(WorkingSet *set, LiveSet added) {
+    FOR_EACH_INDEX (index, added.count)
+        add_word(set, added.chunks[index].word, added.chunks[index].bits);
+}
+
+static void clear(WorkingSet *set) {
+    FOR_EACH_INDEX (index, set->touched.count) {
+        set->bits[set->touched.items[index]] = 0;
+        bits_clear(set->is_touched, set->touched.items[index]);
+    }
+    set->touched.count = 0;
+}
+
+static LiveSet extract(const MachineFunction *function, bool scalars) {
+    const Liveness *liveness = function->liveness;
+    const WorkingSet *set = &liveness->live;
+    uint64_t flip = scalars ? 0 : UINT64_MAX;
+    uint32_t count = 0;
+    FOR_EACH_INDEX (index, set->touched.count) {
+        uint32_t word = set->touched.items[index];
+        count += (set->bits[word] & (liveness->bank_bits[BANK_SCALAR][word] ^ flip)) != 0;
+    }
+    LiveChunk *chunks = NEW_UNSET(function->arena, LiveChunk, count);
+    LiveChunk *next = chunks;
+    FOR_EACH_INDEX (index, set->touched.count) {
+        uint32_t word = set->touched.items[index];
+        uint64_t bits = set->bits[word] & (liveness->bank_bits[BANK_SCALAR][word] ^ flip);
+        if (bits)
+            *next++ = (LiveChunk){word, bits};
+    }
+    return (LiveSet){chunks, count};
+}
+
+static void store_in(const MachineFunction *function, const MachineBlock *block) {
+    BlockLiveness *sets = &function->liveness->blocks[block->index];
+    sets->scalars_in = extract(function, true);
+    sets->vectors_in = extract(function, false);
+}
+
+static void add_in(const MachineFunction *function, const MachineBlock *block) {
+    Liveness *liveness = function->liveness;
+    add_set(&liveness->live, liveness->blocks[block->index].scalars_in);
+    add_set(&liveness->live, liveness->blocks[block->index].vectors_in);
+}
+
+void liveness_load_in(const MachineFunction *function, const MachineBlock *block) {
+    clear(&function->liveness->live);
+    add_in(function, block);
+}
+
+static void add_successors(const MachineFunction *function, const Edges *edges, bool scalars) {
+    Liveness *liveness = function->liveness;
+    FOR_EACH_INDEX (side, edges->successors.count) {
+        const MachineBlock *successor = edges->successors.items[side];
+        const BlockLiveness *sets = &liveness->blocks[successor->index];
+        add_set(&liveness->live, scalars ? sets->scalars_in : sets->vectors_in);
+        FOR_EACH_INDEX (index, successor->phis.count) {
+            const MachineInstruction *phi = successor->phis.items[index];
+            if ((temp_bank(function, phi_result(phi)) == BANK_SCALAR) != scalars)
+                continue;
+            Temp source = phi_source(phi, edges->places[side]);
+            if (source && source < liveness->temp_count)
+                add_temp(&liveness->live, source);
+        }
+    }
+}
+
+void liveness_load_out(const MachineFunction *function, const MachineBlock *block) {
+    clear(&function->liveness->live);
+    add_successors(function, &block->wave, true);
+    add_successors(function, &block->lane, false);
+}
+
+Demand liveness_count_out(const MachineFunction *function, const MachineBlock *block) {
+    const Liveness *liveness = function->liveness;
+    liveness_load_out(function, block);
+    Demand count = {0};
+    FOR_EACH_INDEX (index, liveness->live.touched.count) {
+        uint32_t word = liveness->live.touched.items[index];
+        FOR_EACH_INDEX (bank, BANK_COUNT) {
+            uint64_t bits = liveness->live.bits[word] & liveness->bank_bits[bank][word];
+            count.banks[bank] += bits ? (int32_t)count_ones(bits) : 0;
+        }
+    }
+    return count;
+}
+
+Demand liveness_step_back(const MachineFunction *function, const MachineInstruction *instruction, Demand *count) {
+    WorkingSet *live = &function->liveness->live;
+    int32_t results[BANK_COUNT] = {0};
+    FOR_EACH_RESULT_TEMP (temp, instruction) {
+        Bank bank = temp_bank(function, temp);
+        results[bank]++;
+        count->banks[bank] -= bits_test(live->bits, temp);
+        bits_clear(live->bits, temp);
+    }
+    Demand through = *count;
+    FOR_EACH_SOURCE_TEMP (temp, instruction) {
+        if (!bits_test(live->bits, temp)) {
+            count->banks[temp_bank(function, temp)]++;
+            add_temp(live, temp);
+        }
+    }
+    bool is_apart = results_avoid_sources(function, instruction) && !preferred_tie(instruction);
+    Demand at;
+    FOR_EACH_INDEX (bank, BANK_COUNT)
+        at.banks[bank] = MAX(count->banks[bank], (is_apart ? count->banks[bank] : through.banks[bank]) + results[bank]);
+    return at;
+}
+
+Demand liveness_measure(const MachineFunction *function, const MachineBlock *block, Demand *each) {
+    Demand count = liveness_count_out(function, block);
+    Demand peak = count;
+    for (uint32_t index = block->code.count; index-- > 0;) {
+        Demand at = liveness_step_back(function, block->code.items[index], &count);
+        peak = demand_max(peak, at);
+        if (each)
+            each[index] = at;
+    }
+    function->liveness->blocks[block->index].peak = peak;
+    return peak;
+}
+
+static Liveness *create(const MachineFunction *function) {
+    Arena *arena = function->arena;
+    uint32_t words = (uint32_t)BIT_WORDS(function->temps.count);
+    Liveness *liveness = NEW(arena, Liveness);
+    liveness->blocks = NEW_ARRAY(arena, BlockLiveness, function->blocks.count);
+    liveness->temp_count = function->temps.count;
+    liveness->live = (WorkingSet){
+        .bits = NEW_ARRAY(arena, uint64_t, words),
+        .is_touched = bits_create(arena, words),
+        .touched = {NEW_UNSET(arena, uint32_t, words), 0, words},
+    };
+    FOR_EACH_INDEX (bank, BANK_COUNT)
+        liveness->bank_bits[bank] = NEW_ARRAY(arena, uint64_t, words);
+    for (Temp temp = 1; temp < function->temps.count; temp++)
+        bits_set(liveness->bank_bits[temp_bank(function, temp)], temp);
+    return liveness;
+}
+
+/* In SSA form on a reducible graph two passes are enough (Boissinot and others, 2011): one backward without the back
+ * edges, and one that makes whatever is live into a loop live throughout it. */
+void gcn_compute_liveness(MachineFunction *function) {
+    function->liveness = create(function);
+    WorkingSet *live = &function->liveness->live;
+    for (uint32_t block_index = function->blocks.count; block_index-- > 0;) {
+        const MachineBlock *block = function->blocks.items[block_index];
+        liveness_load_out(function, block);
+        for (uint32_t index = block->code.count; index-- > 0;) {
+            FOR_EACH_RESULT_TEMP (temp, block->code.items[index])
+                bits_clear(live->bits, temp);
+            FOR_EACH_SOURCE_TEMP (temp, block->code.items[index])
+                add_temp(live, temp);
+        }
+        FOR_EACH_INDEX (index, block->phis.count)
+            bits_clear(live->bits, phi_result(block->phis.items[index]));
+        store_in(function, block);
+    }
+    FOR_EACH_INDEX (index, function->blocks.count) {
+        const MachineBlock *block = function->blocks.items[index];
+        const MachineLoop *loop = block->loop && block->loop->header == block ? block->loop->parent : block->loop;
+        if (!loop)
+            continue;
+        liveness_load_in(function, block);
+        add_in(function, loop->header);
+        store_in(function, block);
+    }
+}

@@ -1,0 +1,70 @@
+/* gcn/registers/liveness.h: which temporaries are live where, and how many registers that takes.
+ * Scalar temporaries are live along wave edges, the others along lane edges.
+ * A block's set holds only the words of a bit set that are not zero, so it costs what is live, over 64. */
+#pragma once
+
+#include "gcn/machine.h"
+
+typedef struct {
+    uint32_t word;
+    uint64_t bits;
+} LiveChunk;
+
+typedef struct {
+    const LiveChunk *chunks;
+    uint32_t count;
+} LiveSet;
+
+typedef struct {
+    int32_t banks[BANK_COUNT];
+} Demand;
+
+typedef struct {
+    LiveSet scalars_in, vectors_in; /* without the block's phis */
+    Demand peak;
+} BlockLiveness;
+
+/* A set to work in, as a dense bit set that is cleared in time proportional to its use. */
+typedef struct {
+    uint64_t *bits, *is_touched;
+    IndexArray touched;
+} WorkingSet;
+
+typedef struct Liveness {
+    BlockLiveness *blocks;
+    uint64_t *bank_bits[BANK_COUNT]; /* which temporaries are of each bank */
+    uint32_t temp_count;             /* temporaries made since are in no set */
+    WorkingSet live;
+} Liveness;
+
+/* Sets function->liveness, but for the peaks. Needs the function numbered. */
+void gcn_compute_liveness(MachineFunction *function);
+
+/* Each makes liveness->live that set. What is live out includes the sources of the successors' phis. */
+void liveness_load_in(const MachineFunction *function, const MachineBlock *block);
+void liveness_load_out(const MachineFunction *function, const MachineBlock *block);
+/* Makes liveness->live what is live out, and counts it. */
+Demand liveness_count_out(const MachineFunction *function, const MachineBlock *block);
+
+static inline bool is_live(const Liveness *liveness, Temp temp) {
+    return bits_test(liveness->live.bits, temp);
+}
+
+/* Takes liveness->live and its count from after the instruction to before it. Returns the registers in use at it. */
+Demand liveness_step_back(const MachineFunction *function, const MachineInstruction *instruction, Demand *count);
+
+/* Measures the block as it now is, and records its peak. Where `each` is not NULL, it gets every instruction's. */
+Demand liveness_measure(const MachineFunction *function, const MachineBlock *block, Demand *each);
+
+/* How far in the order of positions a use keeps a value: a loop keeps what was defined outside it to its end. */
+static inline uint32_t lifetime_end(const MachineBlock *block, uint32_t defined_at, uint32_t used_at) {
+    for (const MachineLoop *loop = block->loop; loop && defined_at < loop->header->first_position; loop = loop->parent)
+        used_at = loop->latch->last_position;
+    return used_at;
+}
+
+static inline Demand demand_max(Demand a, Demand b) {
+    FOR_EACH_INDEX (bank, BANK_COUNT)
+        a.banks[bank] = MAX(a.banks[bank], b.banks[bank]);
+    return a;
+}

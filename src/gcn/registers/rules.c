@@ -1,0 +1,48 @@
+#include "gcn/registers/rules.h"
+
+uint32_t tuple_alignment(const Target *target, Bank bank, uint32_t width) {
+    if (bank == BANK_SCALAR)
+        return width > 2 ? 4 : width;
+    return width > 1 && target_has(target, FEATURE_VGPR_ALIGN2) ? 2 : 1;
+}
+
+bool results_avoid_sources(const MachineFunction *function, const MachineInstruction *instruction) {
+    uint32_t opcode = instruction->opcode;
+    FOR_EACH_INDEX (index, instruction->result_count)
+        if (machine_result(instruction, index)->constraints & CONSTRAINT_EARLY_CLOBBER)
+            return true;
+    if (opcode >= OPCODE_COUNT)
+        return opcode == PSEUDO_NARROW_EXEC;
+    if (opcode == V_MAD_U64_U32 || opcode == V_MAD_I64_I32)
+        return target_has(function->target, FEATURE_MAD_INTRA_FWD_BUG);
+    /* After a page fault a scalar load is replayed, when some of its words may have arrived. */
+    if (isa_opcodes[opcode].unit == UNIT_SMEM && instruction->result_count && instruction->operands[0].width > 1)
+        return function->target->xnack == SETTING_ANY || function->target->xnack == SETTING_ON;
+    return isa_opcodes[opcode].flags & OPCODE_EARLY_CLOBBER;
+}
+
+const MachineOperand *preferred_tie(const MachineInstruction *instruction) {
+    FOR_EACH_INDEX (index, instruction->source_count) {
+        const MachineOperand *source = machine_source(instruction, index);
+        bool is_wanted = (source->constraints & CONSTRAINT_PREFERS_TIE) || instruction->opcode == PSEUDO_COPY;
+        if (is_wanted && source->kind == MACHINE_TEMPS && source->width == instruction->operands[0].width)
+            return source;
+    }
+    return NULL;
+}
+
+/* Above the registers for arguments, eight that are saved alternate with eight that are not. */
+bool is_callee_saved(const Target *target, uint32_t reg) {
+    uint32_t number = reg % BANK_REGISTERS;
+    switch (register_bank(reg)) {
+    case BANK_SCALAR: return reg >= STACK_POINTER && reg < REGISTER_VCC && (number >= 96 || number % 16 < 8);
+    case BANK_VECTOR: return number >= 40 && number % 16 >= 8;
+    default: return number >= 32 && target_has(target, FEATURE_GFX90A_INSTS);
+    }
+}
+
+bool instruction_clobbers(const Target *target, const MachineInstruction *instruction, uint32_t reg) {
+    if (instruction->opcode == PSEUDO_CALL)
+        return !is_callee_saved(target, reg);
+    return instruction_has_clobbers(instruction) && bits_test(instruction->assembly->clobbers, reg);
+}

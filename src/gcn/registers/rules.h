@@ -1,0 +1,44 @@
+/* gcn/registers/rules.h: what the hardware and the calling convention demand of a choice of registers. */
+#pragma once
+
+#include "gcn/machine.h"
+
+enum { BANK_REGISTERS = 256, NO_REGISTER = UINT16_MAX };
+
+static inline uint32_t bank_first_register(Bank bank) {
+    return bank * BANK_REGISTERS;
+}
+
+static inline Bank register_bank(uint32_t reg) {
+    return (Bank)(reg / BANK_REGISTERS);
+}
+
+/* Of MACHINE_TEMPS. An operand that is all undefined counts as a vector one. */
+static inline Bank operand_bank(const MachineFunction *function, const MachineOperand *operand) {
+    FOR_EACH_TEMP (temp, operand, 1)
+        return temp_bank(function, temp);
+    return operand->constraints & CONSTRAINT_FIXED ? register_bank(operand->reg) : BANK_VECTOR;
+}
+
+/* Whether just any register of the bank will not do for each of its temporaries. */
+static inline bool operand_is_constrained(const MachineOperand *operand) {
+    return operand->kind == MACHINE_TEMPS &&
+           (operand->width > 1 || (operand->constraints & (CONSTRAINT_FIXED | CONSTRAINT_TIED)));
+}
+
+uint32_t tuple_alignment(const Target *target, Bank bank, uint32_t width);
+
+/* Whether the results must keep clear of the sources, but for a tie. */
+bool results_avoid_sources(const MachineFunction *function, const MachineInstruction *instruction);
+/* The source whose registers the first result should take, or NULL. */
+const MachineOperand *preferred_tie(const MachineInstruction *instruction);
+
+/* Whether a function must leave the register as it found it, by LLVM's calling convention. */
+bool is_callee_saved(const Target *target, uint32_t reg);
+/* Whether the instruction destroys the register without naming it. */
+bool instruction_clobbers(const Target *target, const MachineInstruction *instruction, uint32_t reg);
+
+static inline bool instruction_has_clobbers(const MachineInstruction *instruction) {
+    return instruction->opcode == PSEUDO_CALL ||
+           (instruction->opcode == PSEUDO_ASSEMBLY && instruction->assembly->clobbers);
+}

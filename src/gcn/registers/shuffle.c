@@ -1,0 +1,180 @@
+/* Moves before an instruction. Temporaries are displaced and placed freely; all that counts is where each was and where
+ * it ends up, which becomes one parallel copy. */
+#include "gcn/registers/allocator.h"
+
+static uint32_t origin_of(const Allocator *allocator, Temp temp) {
+    const Whereabouts *where = &allocator->temps[temp];
+    return where->moved_at == allocator->position ? where->origin : where->home;
+}
+
+static void make_passing_copy(Allocator *allocator, uint32_t reg, Temp temp) {
+    uint32_t origin = temp ? origin_of(allocator, temp) : reg;
+    ARRAY_PUSH(allocator->scratch, allocator->copies, (Move){(uint16_t)reg, (uint16_t)origin});
+    occupy(allocator, reg, PASSING_COPY);
+    bits_set(allocator->dying, reg);
+}
+
+/* Leaves the temporary without a register. Where a constrained source needs it there, a copy stays behind. */
+static void displace(Allocator *allocator, Temp temp) {
+    Whereabouts *where = &allocator->temps[temp];
+    uint32_t reg = where->home;
+    if (reg == NO_REGISTER)
+        return;
+    if (where->moved_at != allocator->position) {
+        where->moved_at = allocator->position;
+        where->origin = (uint16_t)reg;
+        ARRAY_PUSH(allocator->scratch, allocator->moved, temp);
+    }
+    bits_clear(allocator->dying, reg);
+    vacate(allocator, reg);
+    if (allocator->source_at[reg] == allocator->position)
+        make_passing_copy(allocator, reg, temp);
+    where->home = NO_REGISTER;
+}
+
+static void move_to(Allocator *allocator, Temp temp, uint32_t reg) {
+    displace(allocator, temp);
+    occupy(allocator, reg, temp);
+    if (dies_here(allocator, temp))
+        bits_set(allocator->dying, reg);
+}
+
+void clear_register(Allocator *allocator, uint32_t reg) {
+    Temp occupant = allocator->occupants[reg];
+    if (occupant && occupant != PASSING_COPY && !(allocator->reuses_sources && dies_here(allocator, occupant)))
+        displace(allocator, occupant);
+}
+
+static uint32_t count_vacant(const Allocator *allocator, Bank bank) {
+    uint32_t count = 0;
+    for (uint32_t reg = bank_first_register(bank); reg < allocator->goal_end[bank]; reg += 64)
+        count += count_ones(allocator->vacant[reg / 64] & low_bits(allocator->goal_end[bank] - reg));
+    return count;
+}
+
+/* A value that lives on is better copied than moved where its place serves other tuples, or where a loop would have to
+ * move it back. That takes a register, so it is done only where there are some to spare. */
+static bool is_better_copied(const Allocator *allocator, Temp temp, const MachineOperand *source) {
+    const Affinity *affinity = &allocator->affinities[temp];
+    uint32_t home = allocator->temps[temp].home;
+    if (home == NO_REGISTER || dies_here(allocator, temp))
+        return false;
+    if (source->constraints & CONSTRAINT_TIED)
+        return true;
+    const MachineLoop *loop = allocator->block->loop;
+    bool is_settled =
+        home == wished_register(allocator, temp) || (loop && affinity->start <= loop->header->first_position);
+    Bank bank = register_bank(home);
+    uint32_t needed = allocator->moved.count +
+                      (uint32_t)instruction_overhead(allocator->function, allocator->instruction).banks[bank];
+    return is_settled && count_vacant(allocator, bank) > needed;
+}
+
+static bool is_in_place(const Allocator *allocator, const MachineOperand *source, uint32_t first) {
+    FOR_EACH_INDEX (index, source->width) {
+        Temp temp = operand_temps(source)[index];
+        if (!temp || allocator->temps[temp].home != first + index)
+            return false;
+        if ((source->constraints & CONSTRAINT_TIED) && !dies_here(allocator, temp))
+            return false;
+    }
+    return true;
+}
+
+static void gather(Allocator *allocator, const MachineOperand *source) {
+    const Temp *temps = operand_temps(source);
+    FOR_EACH_INDEX (index, source->width) {
+        Temp occupant = allocator->occupants[source->reg + index];
+        INVARIANT(allocator->function->context,
+                  allocator->source_at[source->reg + index] != allocator->position || occupant == temps[index]);
+        if (occupant && occupant != temps[index])
+            displace(allocator, occupant);
+    }
+    FOR_EACH_INDEX (index, source->width) {
+        uint32_t reg = source->reg + index;
+        Temp temp = temps[index];
+        uint32_t home = temp ? allocator->temps[temp].home : NO_REGISTER;
+        bool serves_elsewhere = home != NO_REGISTER && allocator->source_at[home] == allocator->position;
+        if (home != reg && (!temp || serves_elsewhere || is_better_copied(allocator, temp, source)))
+            make_passing_copy(allocator, reg, temp);
+        else if (home != reg)
+            move_to(allocator, temp, reg);
+        allocator->source_at[reg] = allocator->position;
+    }
+}
+
+void place_source(Allocator *allocator, MachineOperand *source) {
+    const MachineFunction *function = allocator->function;
+    if (!(source->constraints & CONSTRAINT_FIXED)) {
+        Temp first = operand_temps(source)[0];
+        uint32_t reg = first ? allocator->temps[first].home : NO_REGISTER;
+        bool fits = reg != NO_REGISTER && is_in_place(allocator, source, reg) &&
+                    reg % tuple_alignment(function->target, register_bank(reg), source->width) == 0;
+        source->reg = (uint16_t)(fits ? reg : choose_for_source(allocator, source));
+        if (fits) {
+            FOR_EACH_INDEX (index, source->width)
+                allocator->source_at[reg + index] = allocator->position;
+            return;
+        }
+    }
+    gather(allocator, source);
+}
+
+/* A lone source that dies here can wait in a result's register, which leaves its own for a value that lives on. */
+static uint32_t trade_with_dying_source(Allocator *allocator, Bank bank) {
+    uint32_t first = bank_first_register(bank);
+    uint32_t held = NO_REGISTER;
+    uint32_t waiting_place = NO_REGISTER;
+    for (uint32_t reg = first; reg < allocator->goal_end[bank] && allocator->reuses_sources; reg++) {
+        bool is_result = allocator->result_at[reg] == allocator->position;
+        if (is_result && bits_test(allocator->vacant, reg))
+            waiting_place = reg;
+        else if (!is_result && bits_test(allocator->dying, reg) && allocator->source_at[reg] != allocator->position)
+            held = reg;
+    }
+    if (held == NO_REGISTER || waiting_place == NO_REGISTER || instruction_has_clobbers(allocator->instruction))
+        return NO_REGISTER;
+    move_to(allocator, allocator->occupants[held], waiting_place);
+    return held;
+}
+
+static void rehome(Allocator *allocator, Temp temp) {
+    Bank bank = temp_bank(allocator->function, temp);
+    uint32_t reg = choose_refuge(allocator, temp, allocator->goal_end[bank]);
+    if (reg == NO_REGISTER)
+        reg = trade_with_dying_source(allocator, bank);
+    if (reg == NO_REGISTER)
+        reg = choose_refuge(allocator, temp, allocator->limit_end[bank]);
+    INVARIANT(allocator->function->context, reg != NO_REGISTER);
+    move_to(allocator, temp, reg);
+}
+
+static void add_move(MachineInstruction *copy, uint32_t *count, Move move) {
+    *machine_result(copy, *count) = machine_register(move.to, 1);
+    *machine_source(copy, *count) = machine_register(move.from, 1);
+    ++*count;
+}
+
+MachineInstruction *finish_shuffle(Allocator *allocator) {
+    /* What lives on has fewer places to choose from, so it chooses first. */
+    FOR_EACH_INDEX (dying, 2) {
+        FOR_EACH_INDEX (index, allocator->moved.count) {
+            Temp temp = allocator->moved.items[index];
+            if (allocator->temps[temp].home == NO_REGISTER && dies_here(allocator, temp) == dying)
+                rehome(allocator, temp);
+        }
+    }
+    uint32_t total = allocator->moved.count + allocator->copies.count;
+    if (!total)
+        return NULL;
+    MachineInstruction *copy = machine_create(allocator->function, PSEUDO_PARALLEL_COPY, total, total);
+    copy->origin = allocator->instruction->origin;
+    uint32_t count = 0;
+    FOR_EACH_INDEX (index, allocator->moved.count) {
+        const Whereabouts *where = &allocator->temps[allocator->moved.items[index]];
+        add_move(copy, &count, (Move){where->home, where->origin});
+    }
+    FOR_EACH_INDEX (index, allocator->copies.count)
+        add_move(copy, &count, allocator->copies.items[index]);
+    return copy;
+}
