@@ -36,6 +36,9 @@ Value *make_not(Combiner *combiner, Value *value);
 
 /* The rules, by the file that has them. */
 Value *combine_integer(Combiner *combiner, Value *value);
+/* For two additions of constants, of integers or to a pointer. */
+Value *add_to_constant(Combiner *combiner, Value *outer, Value *inner);
+
 Value *combine_pointer_add(Combiner *combiner, Value *value);
 
 Value *combine_compare(Combiner *combiner, Value *value);

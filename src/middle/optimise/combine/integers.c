@@ -1,4 +1,4 @@
-/* Integer and pointer arithmetic, logic and shifts. */
+/* Integer arithmetic, logic and shifts. */
 #include "middle/optimise/combine/combiner.h"
 #include "middle/optimise/fold.h"
 
@@ -14,7 +14,7 @@ static uint32_t joint_sum_flags(const Value *outer, const Value *inner) {
     return overflows ? flags & FLAG_NO_UNSIGNED_WRAP : flags;
 }
 
-static Value *add_to_constant(Combiner *combiner, Value *outer, Value *inner) {
+Value *add_to_constant(Combiner *combiner, Value *outer, Value *inner) {
     Value *sum = constant_like(combiner, ir_operand(outer, 1), constant_operand(outer) + constant_operand(inner));
     return make_flagged(combiner, outer->operation, ir_operand(inner, 0), sum, joint_sum_flags(outer, inner));
 }
@@ -221,11 +221,4 @@ Value *combine_integer(Combiner *combiner, Value *value) {
         return apply_to_choices(combiner, value, left, right);
     Value *better = combine_by_operation(combiner, value, left, right);
     return !better && combiner->is_lowered && value->type.bits == 64 ? combine_wide(combiner, value) : better;
-}
-
-Value *combine_pointer_add(Combiner *combiner, Value *value) {
-    Value *base = ir_operand(value, 0);
-    return ir_is_constant(ir_operand(value, 1)) && is_with_constant(base, OP_POINTER_ADD)
-               ? add_to_constant(combiner, value, base)
-               : NULL;
 }

@@ -1,0 +1,103 @@
+#include "middle/middle.h"
+
+#include "ir/analysis/divergence.h"
+#include "ir/analysis/dominators.h"
+#include "ir/legal.h"
+#include "ir/print.h"
+#include "ir/verify.h"
+#include "middle/flow/flow.h"
+#include "middle/lower/lower.h"
+#include "middle/optimise/optimise.h"
+
+typedef enum { ALWAYS, OPTIMISING } When;
+/* FORM_CLOSED has the control flow of ir/legal.h. */
+typedef enum { FORM_SSA, FORM_CLOSED } Form;
+
+typedef struct {
+    const char *name;
+    void (*run)(Module *module, const MiddleOptions *options);
+} ModulePass;
+
+typedef struct {
+    const char *name;
+    void (*run)(Function *function, const MiddleOptions *options);
+    When when;
+    Form leaves;
+} FunctionPass;
+
+static void find_dominators(Function *function, const MiddleOptions *options) {
+    (void)options;
+    ir_find_dominators(function);
+}
+
+static void find_divergence(Function *function, const MiddleOptions *options) {
+    (void)options;
+    ir_find_divergence(function);
+}
+
+static const ModulePass module_passes[] = {
+    {"stack-use", lower_stack_use},
+    {"inline", optimise_inline},
+    {"interface", lower_module_interface},
+};
+
+/* clang-format off */
+static const FunctionPass function_passes[] = {
+    {"switches",           flow_lower_switches,               ALWAYS,     FORM_SSA},
+    {"source",             optimise_source,                   OPTIMISING, FORM_SSA},
+    {"expand",             lower_to_loops,                    ALWAYS,     FORM_SSA},
+    {"legalise",           lower_to_native,                   ALWAYS,     FORM_SSA},
+    {"dead-code",          optimise_dead_code,                ALWAYS,     FORM_SSA},    /* rules count uses */
+    {"dominators",         find_dominators,                   OPTIMISING, FORM_SSA},
+    {"combine",            optimise_combine,                  OPTIMISING, FORM_SSA},
+    {"shape",              flow_shape,                        OPTIMISING, FORM_SSA},
+    {"divergence",         find_divergence,                   OPTIMISING, FORM_SSA},    /* an estimate, for "branches" */
+    {"branches",           optimise_branches,                 OPTIMISING, FORM_SSA},
+    {"shape",              flow_shape,                        ALWAYS,     FORM_SSA},
+    {"close-loops",        flow_close_loops,                  ALWAYS,     FORM_CLOSED},
+    {"divergence",         find_divergence,                   OPTIMISING, FORM_CLOSED}, /* what is uniform stays so */
+    {"unclobbered",        optimise_mark_unclobbered,         OPTIMISING, FORM_CLOSED}, /* scalar loads merge further */
+    {"addresses",          optimise_addresses,                OPTIMISING, FORM_CLOSED},
+    {"merge",              optimise_merge_accesses,           OPTIMISING, FORM_CLOSED},
+    {"hoist",              optimise_hoist,                    OPTIMISING, FORM_CLOSED},
+    {"recombine",          optimise_combine_closed,           OPTIMISING, FORM_CLOSED},
+    {"dead-code",          optimise_dead_code,                OPTIMISING, FORM_CLOSED},
+    {"divergence",         find_divergence,                   ALWAYS,     FORM_CLOSED},
+    {"sink",               optimise_sink,                     OPTIMISING, FORM_CLOSED},
+    {"divergent-operands", flow_loop_over_divergent_operands, ALWAYS,     FORM_CLOSED},
+};
+/* clang-format on */
+
+void middle_run_on_module(Module *module, const MiddleOptions *options) {
+    FOR_EACH_INDEX (index, COUNT_OF(module_passes)) {
+        ArenaMark mark = arena_mark(module->context->scratch);
+        pass_log_start(options->log);
+        module_passes[index].run(module, options);
+        if (pass_log_finish(options->log, module_passes[index].name))
+            ir_print_module(&options->log->dump, module);
+        arena_release(module->context->scratch, mark);
+        FOR_EACH_INDEX (id, options->verifies ? module->globals.count : 0) {
+            const Global *global = module->globals.items[id];
+            if (global->kind == GLOBAL_FUNCTION && global->is_defined)
+                ir_verify(global->function);
+        }
+    }
+}
+
+void middle_run_on_function(Function *function, const MiddleOptions *options) {
+    FOR_EACH_INDEX (index, COUNT_OF(function_passes)) {
+        const FunctionPass *pass = &function_passes[index];
+        if (pass->when == OPTIMISING && !options->level)
+            continue;
+        ArenaMark mark = arena_mark(function->context->scratch);
+        pass_log_start(options->log);
+        pass->run(function, options);
+        if (pass_log_finish(options->log, pass->name))
+            ir_print_function(&options->log->dump, function);
+        arena_release(function->context->scratch, mark);
+        if (options->verifies)
+            ir_verify(function);
+        if (options->verifies && pass->leaves == FORM_CLOSED)
+            ir_verify_legal_flow(function);
+    }
+}

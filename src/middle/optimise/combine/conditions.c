@@ -1,0 +1,132 @@
+/* Integer comparisons, and selections. */
+#include "middle/lower/native.h"
+#include "middle/optimise/combine/combiner.h"
+#include "middle/optimise/fold.h"
+
+typedef struct {
+    uint64_t least, most;
+} Bounds;
+
+static Bounds find_bounds(Combiner *combiner, const Value *value, bool is_signed) {
+    KnownBits bits = known_bits(&combiner->facts, value);
+    uint64_t all = low_bits(value->type.bits), sign = all ^ all >> 1;
+    if (!is_signed || ((bits.zeros | bits.ones) & sign))
+        return (Bounds){bits.ones, ~bits.zeros & all};
+    uint64_t most = low_bits(known_signed_width(&combiner->facts, value) - 1);
+    return (Bounds){~most & all, most};
+}
+
+static Value *truth(Combiner *combiner, bool is_true) {
+    return ir_constant(combiner->function, INT_TYPE(1), is_true);
+}
+
+static bool is_equality(Predicate predicate) {
+    return predicate == ICMP_EQ || predicate == ICMP_NE;
+}
+
+static Value *decide_by_bits(Combiner *combiner, Predicate predicate, const Value *left, const Value *right) {
+    if (is_equality(predicate)) {
+        KnownBits a = known_bits(&combiner->facts, left), b = known_bits(&combiner->facts, right);
+        return (a.zeros & b.ones) || (a.ones & b.zeros) ? truth(combiner, predicate == ICMP_NE) : NULL;
+    }
+    Bounds a = find_bounds(combiner, left, predicate_is_signed(predicate));
+    Bounds b = find_bounds(combiner, right, predicate_is_signed(predicate));
+    bool at_one_extreme = compare_integers(predicate, a.least, b.most, left->type.bits);
+    bool at_the_other = compare_integers(predicate, a.most, b.least, left->type.bits);
+    return at_one_extreme == at_the_other ? truth(combiner, at_one_extreme) : NULL;
+}
+
+/* Of a value that has one of two constant values, by a condition. */
+static Value *compare_choice(Combiner *combiner, const Value *compare, Value *condition, uint64_t if_true,
+                             uint64_t if_false) {
+    uint32_t width = ir_operand(compare, 0)->type.bits;
+    return make_select(
+        combiner, condition,
+        truth(combiner, compare_integers(compare->predicate, if_true, constant_operand(compare), width)),
+        truth(combiner, compare_integers(compare->predicate, if_false, constant_operand(compare), width)));
+}
+
+static Value *combine_equality(Combiner *combiner, Predicate predicate, Value *left, uint64_t constant) {
+    if (!ir_has_one_use(left))
+        return NULL;
+    if (is_with_constant(left, OP_ADD) || is_with_constant(left, OP_XOR)) {
+        uint64_t moved =
+            left->operation == OP_ADD ? constant - constant_operand(left) : constant ^ constant_operand(left);
+        return make_compare(combiner, predicate, ir_operand(left, 0), constant_like(combiner, left, moved));
+    }
+    if (!constant && (left->operation == OP_SUB || left->operation == OP_XOR))
+        return make_compare(combiner, predicate, ir_operand(left, 0), ir_operand(left, 1));
+    return NULL;
+}
+
+static Value *compare_with_constant(Combiner *combiner, Value *value, Value *left, uint64_t constant) {
+    if (is_extension(left) && type_is_int(ir_operand(left, 0)->type, 1))
+        return compare_choice(combiner, value, ir_operand(left, 0),
+                              left->operation == OP_ZEXT ? 1 : low_bits(left->type.bits), 0);
+    if (is_choice_of_constants(left))
+        return compare_choice(combiner, value, ir_operand(left, 0), ir_operand(left, 1)->bits,
+                              ir_operand(left, 2)->bits);
+    return is_equality(value->predicate) ? combine_equality(combiner, value->predicate, left, constant) : NULL;
+}
+
+Value *combine_compare(Combiner *combiner, Value *value) {
+    Value *left = ir_operand(value, 0), *right = ir_operand(value, 1);
+    if (!is_plain_integer(left->type))
+        return NULL;
+    Value *better = decide_by_bits(combiner, value->predicate, left, right);
+    if (!better && ir_is_constant(right))
+        better = compare_with_constant(combiner, value, left, right->bits);
+    return !better && combiner->is_lowered && left->type.bits == 64 ? combine_wide_compare(combiner, value) : better;
+}
+
+static Value *select_conditions(Combiner *combiner, Value *condition, Value *if_true, Value *if_false) {
+    if (if_false == condition || is_constant_of(if_false, 0))
+        return make_binary(combiner, OP_AND, condition, if_true);
+    if (if_true == condition || is_constant_of(if_true, 1))
+        return make_binary(combiner, OP_OR, condition, if_false);
+    if (ir_is_constant(if_true))
+        return make_binary(combiner, OP_AND, make_not(combiner, condition), if_false);
+    return ir_is_constant(if_false) ? make_binary(combiner, OP_OR, make_not(combiner, condition), if_true) : NULL;
+}
+
+static Value *select_extremum(Combiner *combiner, const Value *compare, Value *if_true, Value *if_false) {
+    Predicate predicate = compare->predicate;
+    if (ir_operand(compare, 0) == if_false && ir_operand(compare, 1) == if_true)
+        predicate = predicate_swapped(predicate);
+    else if (ir_operand(compare, 0) != if_true || ir_operand(compare, 1) != if_false)
+        return NULL;
+    if (is_equality(predicate))
+        return predicate == ICMP_EQ ? if_false : if_true;
+    bool takes_less = compare_integers(predicate, 0, 1, if_true->type.bits);
+    Intrinsic extremum = predicate_is_signed(predicate) ? (takes_less ? INTRINSIC_SMIN : INTRINSIC_SMAX)
+                                                        : (takes_less ? INTRINSIC_UMIN : INTRINSIC_UMAX);
+    if (!is_native_intrinsic(combiner->target, extremum, if_true->type))
+        return NULL;
+    return make_intrinsic(combiner, extremum, VALUES(if_true, if_false), 0);
+}
+
+static Value *select_integers(Combiner *combiner, Value *value, Value *condition, Value *if_true, Value *if_false) {
+    if (value->type.bits == 1)
+        return select_conditions(combiner, condition, if_true, if_false);
+    if (is_constant_of(if_false, 0) && (is_constant_of(if_true, 1) || is_constant_of(if_true, UINT64_MAX)))
+        return make_cast(combiner, if_true->bits == 1 ? OP_ZEXT : OP_SEXT, value->type, condition);
+    Value *better = condition->operation == OP_ICMP ? select_extremum(combiner, condition, if_true, if_false) : NULL;
+    return !better && combiner->is_lowered && value->type.bits == 64 ? combine_wide(combiner, value) : better;
+}
+
+static bool selects_by(const Value *value, const Value *condition) {
+    return value->operation == OP_SELECT && ir_operand(value, 0) == condition;
+}
+
+Value *combine_select(Combiner *combiner, Value *value) {
+    Value *condition = ir_operand(value, 0), *if_true = ir_operand(value, 1), *if_false = ir_operand(value, 2);
+    if (condition->type.lanes)
+        return NULL;
+    if (is_not(condition))
+        return make_select(combiner, ir_operand(condition, 0), if_false, if_true);
+    if (selects_by(if_true, condition))
+        return make_select(combiner, condition, ir_operand(if_true, 1), if_false);
+    if (selects_by(if_false, condition))
+        return make_select(combiner, condition, if_true, ir_operand(if_false, 2));
+    return is_plain_integer(value->type) ? select_integers(combiner, value, condition, if_true, if_false) : NULL;
+}
