@@ -271,6 +271,7 @@ struct Value {
         MemoryInfo memory;
         ImageInfo image;
         const CallInfo *call;
+        Block **incoming;   /* of a phi, only while its function is being read */
         const String *text; /* an intrinsic's metadata argument, which is not among its operands */
     };
 };

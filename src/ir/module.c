@@ -129,6 +129,18 @@ static void lay_out_struct(const Module *module, Aggregate *record) {
     record->size = saturating_align(record->size, record->alignment);
 }
 
+static void measure_nesting(const Module *module, Aggregate *aggregate) {
+    FOR_EACH_INDEX (index, listed_members(aggregate)) {
+        Type member = aggregate->members[index];
+        const Aggregate *inner = member.kind == TYPE_AGGREGATE ? module_aggregate(module, member) : NULL;
+        aggregate->depth = MAX(aggregate->depth, inner ? inner->depth : 0);
+        aggregate->leaves = saturating_add(aggregate->leaves, inner ? MAX(inner->leaves, 1) : type_lanes(member));
+    }
+    aggregate->depth++;
+    if (aggregate->is_array && __builtin_mul_overflow(aggregate->leaves, aggregate->count, &aggregate->leaves))
+        aggregate->leaves = UINT64_MAX;
+}
+
 static Type intern_aggregate(Module *module, Aggregate aggregate) {
     uint64_t hash = hash_mix(aggregate.count, aggregate.is_array * 2u + aggregate.is_packed);
     FOR_EACH_INDEX (index, listed_members(&aggregate))
@@ -141,6 +153,7 @@ static Type intern_aggregate(Module *module, Aggregate aggregate) {
     }
     aggregate.members = arena_copy(module->arena, aggregate.members, listed_members(&aggregate) * sizeof(Type));
     (aggregate.is_array ? lay_out_array : lay_out_struct)(module, &aggregate);
+    measure_nesting(module, &aggregate);
     Type type = {.kind = TYPE_AGGREGATE, .aggregate = module->aggregates.count};
     ARRAY_PUSH(module->arena, module->aggregates, aggregate);
     *slot = arena_copy(module->arena, &type, sizeof type);

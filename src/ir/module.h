@@ -10,6 +10,8 @@ typedef struct {
     const uint64_t *offsets; /* of a struct's members */
     uint64_t size;
     uint32_t alignment;
+    uint32_t depth;  /* 1 where no member is an aggregate */
+    uint64_t leaves; /* how many scalars and empty aggregates it holds at any depth; saturates */
 } Aggregate;
 
 typedef enum {

@@ -1,6 +1,7 @@
 #include "ir/typing.h"
 
 #include "ir/build.h"
+#include "ir/limits.h"
 
 static const char *unless(bool is_right, const char *fault) {
     return is_right ? NULL : fault;
@@ -217,8 +218,21 @@ static const char *call_fault(const Value *value) {
     return NULL;
 }
 
+static const char *size_fault(const Function *function, Type type) {
+    if (type.kind != TYPE_AGGREGATE || module_aggregate(function->module, type)->leaves <= MOST_SCALARS_IN_VALUE)
+        return NULL;
+    return string_format(function->arena, "has a value of more than %d scalars, which is the limit",
+                         MOST_SCALARS_IN_VALUE)
+        .bytes;
+}
+
 const char *ir_input_typing_fault(const Function *function, const Value *value) {
     Type result = function->signature.result.type;
+    const char *fault = size_fault(function, value->type);
+    for (uint32_t index = 0; !fault && index < value->operand_count; index++)
+        fault = size_fault(function, operand_type(value, index));
+    if (fault)
+        return fault;
     switch (value->operation) {
     case OP_LOAD:
     case OP_STORE:

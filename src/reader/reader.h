@@ -3,6 +3,26 @@
 
 #include "ir/module.h"
 
-/* The name and the bytes must outlive the context. `triple`, where not empty, overrides the module's, and gives the
- * data layout where the module has none. */
+/* The name and the bytes must outlive the context. */
+typedef struct {
+    const char *name;
+    String bytes;
+    /* Only what the other inputs use is read from a library, and it becomes internal. */
+    bool is_library;
+} ReaderInput;
+
+/* Links at least one input into a module. `triple`, where not empty, overrides the inputs' own. */
+Module *reader_link(Context *context, const ReaderInput *inputs, uint32_t count, String triple);
+/* The same, for one input. */
 Module *reader_read(Context *context, const char *name, String bytes, String triple);
+
+/* What ROCm's device libraries ask of the target, through constants named __oclc_*. */
+typedef struct {
+    uint32_t isa_version; /* major * 1000 + minor * 100 + stepping */
+    uint32_t wave_size;
+    uint32_t code_object_version;
+    bool flushes_float_denormals;
+} LibraryControls;
+
+/* Defines those of the constants that the module uses and does not define. The options for fast math are off. */
+void reader_define_controls(Module *module, LibraryControls controls);

@@ -1,0 +1,173 @@
+#include "reader/construct/calls.h"
+
+#include <inttypes.h>
+
+void attributes_add(Attributes *attributes, uint64_t kind) {
+    static const struct {
+        uint16_t function, parameter;
+    } meanings[] = {
+        [KIND_ALWAYS_INLINE] = {.function = ATTRIBUTE_ALWAYS_INLINE},
+        [KIND_NO_INLINE] = {.function = ATTRIBUTE_NO_INLINE},
+        [KIND_NO_RETURN] = {.function = ATTRIBUTE_NO_RETURN},
+        [KIND_NO_OPTIMISE] = {.function = ATTRIBUTE_NO_OPTIMISE},
+        [KIND_CONVERGENT] = {.function = ATTRIBUTE_CONVERGENT},
+        [KIND_NO_RECURSE] = {.function = ATTRIBUTE_NO_RECURSE},
+        [KIND_WILL_RETURN] = {.function = ATTRIBUTE_WILL_RETURN},
+        [KIND_READ_NONE] = {ATTRIBUTE_NEVER_READS | ATTRIBUTE_NEVER_WRITES, PARAMETER_READ_ONLY | PARAMETER_WRITE_ONLY},
+        [KIND_READ_ONLY] = {ATTRIBUTE_NEVER_WRITES, PARAMETER_READ_ONLY},
+        [KIND_WRITE_ONLY] = {ATTRIBUTE_NEVER_READS, PARAMETER_WRITE_ONLY},
+        [KIND_BY_VALUE] = {.parameter = PARAMETER_BY_VALUE},
+        [KIND_BY_REFERENCE] = {.parameter = PARAMETER_BY_REFERENCE},
+        [KIND_STRUCT_RETURN] = {.parameter = PARAMETER_STRUCT_RETURN},
+        [KIND_IN_REGISTER] = {.parameter = PARAMETER_IN_REGISTER},
+        [KIND_SIGN_EXTEND] = {.parameter = PARAMETER_SIGN_EXTEND},
+        [KIND_ZERO_EXTEND] = {.parameter = PARAMETER_ZERO_EXTEND},
+        [KIND_NO_ALIAS] = {.parameter = PARAMETER_NO_ALIAS},
+        [KIND_NO_CAPTURE] = {.parameter = PARAMETER_NO_CAPTURE},
+        [KIND_NON_NULL] = {.parameter = PARAMETER_NON_NULL},
+    };
+    if (kind < COUNT_OF(meanings)) {
+        attributes->function_flags |= meanings[kind].function;
+        attributes->parameter.flags |= meanings[kind].parameter;
+    }
+}
+
+void attributes_add_alignment(Reader *reader, Attributes *attributes, uint64_t alignment) {
+    attributes->parameter.alignment = 1u << construct_alignment_log2(reader, alignment, INT_TYPE(8));
+}
+
+uint8_t range_leading_zeros(uint32_t bits, uint64_t low, uint64_t high) {
+    low &= low_bits(bits);
+    high &= low_bits(bits);
+    return bits <= 64 && low < high ? (uint8_t)(bits - bit_length(high - 1)) : 0;
+}
+
+Convention construct_convention(Reader *reader, uint64_t number) {
+    static const struct {
+        uint8_t number, convention;
+    } conventions[] = {
+        {CALLING_C, CONVENTION_C},
+        {CALLING_FAST, CONVENTION_C},
+        {CALLING_COLD, CONVENTION_C},
+        {CALLING_SPIR_FUNCTION, CONVENTION_C},
+        {CALLING_SPIR_KERNEL, CONVENTION_KERNEL},
+        {CALLING_VS, CONVENTION_VS},
+        {CALLING_GS, CONVENTION_GS},
+        {CALLING_PS, CONVENTION_PS},
+        {CALLING_CS, CONVENTION_CS},
+        {CALLING_KERNEL, CONVENTION_KERNEL},
+        {CALLING_HS, CONVENTION_HS},
+        {CALLING_LS, CONVENTION_LS},
+        {CALLING_ES, CONVENTION_ES},
+        {CALLING_GFX, CONVENTION_GFX},
+    };
+    FOR_EACH_INDEX (index, COUNT_OF(conventions))
+        if (conventions[index].number == number)
+            return conventions[index].convention;
+    READER_FAIL(reader, "calling convention %" PRIu64 " is not supported", number);
+}
+
+static Parameter checked_parameter(Reader *reader, Parameter parameter) {
+    if (parameter.type.kind == TYPE_AGGREGATE &&
+        module_aggregate(reader->module, parameter.type)->leaves > MOST_SCALARS_IN_VALUE)
+        READER_FAIL(reader, "a parameter has more than %d scalars, which is the limit", MOST_SCALARS_IN_VALUE);
+    construct_size_of(reader, parameter.type);
+    if (parameter.flags & (PARAMETER_BY_VALUE | PARAMETER_BY_REFERENCE | PARAMETER_STRUCT_RETURN)) {
+        if (parameter.type.kind != TYPE_POINTER || parameter.type.lanes)
+            READER_FAIL(reader, "'byval', 'byref' and 'sret' are for pointers");
+        construct_size_of(reader, parameter.pointee);
+    }
+    return parameter;
+}
+
+static Signature signature_of(Reader *reader, const Prototype *prototype) {
+    Signature signature = {
+        .convention = prototype->convention,
+        .result = prototype->result.parameter,
+        .parameters = NEW_UNSET(reader->module->arena, Parameter, prototype->parameter_count),
+        .parameter_count = prototype->parameter_count,
+        .is_variadic = prototype->is_variadic,
+    };
+    if (signature.result.type.kind != TYPE_VOID)
+        checked_parameter(reader, signature.result);
+    FOR_EACH_INDEX (index, signature.parameter_count)
+        signature.parameters[index] = checked_parameter(reader, prototype->parameters[index].parameter);
+    return signature;
+}
+
+/* The attribute is "results" or "results,operands". The hardware's mode flushes where the results' does. */
+static bool flushes(const String *mode) {
+    return mode && (string_starts_with(*mode, "preserve-sign") || string_starts_with(*mode, "positive-zero"));
+}
+
+static void apply_string_attributes(Function *function) {
+    const String *all = function_attribute(function, "denormal-fp-math");
+    const String *floats = function_attribute(function, "denormal-fp-math-f32");
+    function->flushes_other_denormals = flushes(all);
+    function->flushes_float_denormals = flushes(floats ? floats : all);
+
+    uint32_t sizes[2] = {function->least_group_size, function->most_group_size};
+    function_attribute_numbers(function, "amdgpu-flat-work-group-size", sizes);
+    /* Like LLVM, keep the default where the hardware cannot do what is asked. */
+    if (sizes[0] >= function->least_group_size && sizes[0] <= sizes[1] && sizes[1] <= function->most_group_size) {
+        function->least_group_size = sizes[0];
+        function->most_group_size = sizes[1];
+    }
+}
+
+static void describe_kernel(Reader *reader, Function *kernel) {
+    const Signature *signature = &kernel->signature;
+    if (signature->result.type.kind != TYPE_VOID || signature->is_variadic)
+        READER_FAIL(reader, "a kernel must return void, and cannot be variadic");
+    kernel->kernel_argument_count = signature->parameter_count;
+    kernel->kernel_arguments = NEW_ARRAY(kernel->arena, KernelArgument, signature->parameter_count);
+    FOR_EACH_INDEX (index, signature->parameter_count)
+        kernel->kernel_arguments[index].parameter = signature->parameters[index];
+}
+
+Function *construct_function(Reader *reader, Global *global, const Prototype *prototype) {
+    Function *function = module_add_function(reader->module, global, signature_of(reader, prototype));
+    function->attributes = prototype->function.function_flags;
+    function->string_attributes = prototype->function.strings.items;
+    function->string_attribute_count = prototype->function.strings.count;
+    apply_string_attributes(function);
+    FOR_EACH_INDEX (index, prototype->parameter_count)
+        function->arguments[index]->known_leading_zeros = prototype->parameters[index].known_leading_zeros;
+    if (prototype->convention == CONVENTION_KERNEL)
+        describe_kernel(reader, function);
+    return function;
+}
+
+Value *construct_call(Reader *reader, const Call *call) {
+    if (call->intrinsic)
+        return construct_intrinsic_call(reader, call);
+    const Prototype *prototype = &call->prototype;
+    if (prototype->convention != CONVENTION_C && prototype->convention != CONVENTION_GFX)
+        READER_FAIL(reader, "a kernel or shader cannot be called");
+    Arena *arena = reader->module->arena;
+    CallInfo *info = NEW(arena, CallInfo);
+    *info = (CallInfo){
+        .signature = signature_of(reader, prototype),
+        .fixed_count = prototype->is_variadic ? prototype->fixed_count : prototype->parameter_count,
+        .attributes = prototype->function.function_flags,
+        .is_tail = call->is_tail,
+        .must_tail = call->must_tail,
+        .has_side_effects = call->has_side_effects,
+    };
+    if (info->fixed_count > prototype->parameter_count)
+        READER_FAIL(reader, "this call has too few arguments");
+    if (!call->callee) {
+        info->assembly = string_copy(arena, call->assembly);
+        info->constraints = string_copy(arena, call->constraints);
+    }
+    uint32_t first = call->callee ? 1 : 0, count = first + prototype->parameter_count;
+    Value **operands = NEW_UNSET(reader->context->scratch, Value *, count);
+    FOR_EACH_INDEX (index, count)
+        operands[index] = index < first ? call->callee : call->arguments[index - first];
+    Value *value =
+        ir_build(&reader->builder, call->callee ? OP_CALL : OP_ASSEMBLY, info->signature.result.type, operands, count);
+    value->call = info;
+    value->flags = call->flags;
+    value->known_leading_zeros = prototype->result.known_leading_zeros;
+    return value;
+}

@@ -1,0 +1,178 @@
+/* Calls of llvm.* functions. Hints are dropped, and what has a simpler or newer form gets it. */
+#include "ir/print.h"
+#include "reader/construct/callee.h"
+#include "reader/construct/calls.h"
+#include "reader/construct/metadata.h"
+
+static Type result_type(const Call *call) {
+    return call->prototype.result.parameter.type;
+}
+
+static void require(Reader *reader, const Call *call, bool is_right) {
+    if (!is_right)
+        READER_FAIL(reader, "'%.*s' has the wrong operands or result", STRING_ARGUMENTS(call->intrinsic->name));
+}
+
+static Value *argument(Reader *reader, const Call *call, uint32_t index) {
+    require(reader, call, index < call->prototype.parameter_count);
+    return call->arguments[index];
+}
+
+static uint64_t constant_argument(Reader *reader, const Call *call, uint32_t index) {
+    require(reader, call, ir_is_constant(argument(reader, call, index)));
+    return call->arguments[index]->bits;
+}
+
+/* The metadata is a string, or a tuple of one. Empty where there is none. */
+static String metadata_argument(const Call *call) {
+    Metadata *node = metadata_load(call->unit, call->metadata);
+    return (node->kind == METADATA_TUPLE ? metadata_operand(call->unit, node, 0) : node)->text;
+}
+
+/* Each lane of the result is a lane of `part`, where that covers it, or else of `rest`. */
+static Value *splice_lanes(Reader *reader, Type type, Value *rest, Value *part, int64_t first, int64_t step) {
+    Builder *builder = &reader->builder;
+    Value **lanes = NEW_UNSET(reader->context->scratch, Value *, type.lanes);
+    FOR_EACH_INDEX (lane, type.lanes) {
+        int64_t pick = first + step * lane;
+        bool is_covered = pick >= 0 && pick < part->type.lanes;
+        if (!is_covered && !rest)
+            READER_FAIL(reader, "the index is beyond the vector");
+        Value *index = ir_constant(builder->function, INT_TYPE(32), is_covered ? (uint64_t)pick : lane);
+        lanes[lane] =
+            ir_build(builder, OP_EXTRACT_ELEMENT, type_element(type), VALUES(is_covered ? part : rest, index));
+    }
+    return construct_composite(reader, type, lanes, type.lanes);
+}
+
+static Value *step_vector(Reader *reader, Type type) {
+    Value **lanes = NEW_UNSET(reader->context->scratch, Value *, type.lanes);
+    FOR_EACH_INDEX (lane, type.lanes)
+        lanes[lane] = ir_constant(reader->builder.function, type_element(type), lane);
+    return construct_composite(reader, type, lanes, type.lanes);
+}
+
+static Value *replace(Reader *reader, const Call *call, Intrinsic intrinsic) {
+    Function *function = reader->builder.function;
+    Type type = result_type(call);
+    switch (intrinsic) {
+    case INTRINSIC_EXPECT:
+    case INTRINSIC_EXPECT_WITH_PROBABILITY:
+    case INTRINSIC_ANNOTATION:
+    case INTRINSIC_PTR_ANNOTATION:
+    case INTRINSIC_LAUNDER_INVARIANT_GROUP:
+    case INTRINSIC_STRIP_INVARIANT_GROUP:
+        construct_require_type(reader, argument(reader, call, 0), type);
+        return construct_same(reader, call->arguments[0]);
+    case INTRINSIC_IS_CONSTANT:
+        require(reader, call, type_is_int(type, 1));
+        return ir_constant(function, type, argument(reader, call, 0)->operation < OP_GLOBAL);
+    case INTRINSIC_OBJECTSIZE:
+        require(reader, call, type.kind == TYPE_INT);
+        return ir_constant(function, type, constant_argument(reader, call, 1) ? 0 : UINT64_MAX);
+    case INTRINSIC_STEPVECTOR: require(reader, call, type.kind == TYPE_INT); return step_vector(reader, type);
+    case INTRINSIC_VECTOR_REVERSE:
+        return splice_lanes(reader, type, NULL, argument(reader, call, 0), type.lanes - 1, -1);
+    case INTRINSIC_VECTOR_EXTRACT: {
+        uint32_t first = (uint32_t)constant_argument(reader, call, 1);
+        return splice_lanes(reader, type, NULL, call->arguments[0], first, 1);
+    }
+    case INTRINSIC_VECTOR_INSERT: {
+        uint32_t first = (uint32_t)constant_argument(reader, call, 2);
+        return splice_lanes(reader, type, call->arguments[0], call->arguments[1], -(int64_t)first, 1);
+    }
+    default: return type.kind == TYPE_VOID ? NULL : ir_undef(function, type);
+    }
+}
+
+/* The operands are a pointer and a value, then perhaps an ordering, a scope that LLVM ignored, and volatility. */
+static Value *former_atomic(Reader *reader, const Call *call, AtomicOperation operation) {
+    enum { LLVM_ACQUIRE = 4, LLVM_SEQUENTIAL = 7, ORDERING = 2, IS_VOLATILE = 4 };
+    Access access = {.memory = {.operation = (uint8_t)operation, .ordering = ORDER_SEQUENTIAL, .scope = SCOPE_AGENT}};
+    if (call->prototype.parameter_count > IS_VOLATILE) {
+        uint64_t ordering = constant_argument(reader, call, ORDERING);
+        if (ordering == ORDER_MONOTONIC)
+            access.memory.ordering = ORDER_MONOTONIC;
+        else if (ordering >= LLVM_ACQUIRE && ordering <= LLVM_SEQUENTIAL)
+            access.memory.ordering = (uint8_t)(ordering - LLVM_ACQUIRE + ORDER_ACQUIRE);
+        access.is_volatile = constant_argument(reader, call, IS_VOLATILE);
+    }
+    Value *data = argument(reader, call, 1), *pointer = call->arguments[0];
+    construct_require_type(reader, data, result_type(call));
+    /* A pair of bfloats was passed as a pair of i16. */
+    if (operation == ATOMIC_FADD && type_is_int(type_element(data->type), 16))
+        data = construct_cast(reader, OP_BITCAST, data,
+                              (Type){.kind = TYPE_BFLOAT, .lanes = data->type.lanes, .bits = 16}, 0);
+    Value *atomic = construct_access(reader, OP_ATOMIC, data->type, access, VALUES(pointer, data));
+    if (pointer->type.space != SPACE_LOCAL)
+        atomic->flags |= FLAG_NO_FINE_GRAINED_MEMORY | FLAG_IGNORE_DENORMAL_MODE | FLAG_NOT_PRIVATE;
+    return construct_cast(reader, OP_BITCAST, atomic, result_type(call), 0);
+}
+
+static Value *constrained_compare(Reader *reader, const Call *call) {
+    Predicate predicate = FCMP_OEQ;
+    while (predicate < FCMP_TRUE && !string_is(metadata_argument(call), ir_predicate_name(predicate)))
+        predicate++;
+    require(reader, call, predicate < FCMP_TRUE && call->prototype.parameter_count == 2);
+    return ir_build_compare(&reader->builder, predicate, call->arguments[0], call->arguments[1]);
+}
+
+static uint8_t pointer_alignment_log2(const Call *call, uint32_t index) {
+    uint32_t alignment =
+        index < call->prototype.parameter_count ? call->prototype.parameters[index].parameter.alignment : 0;
+    return alignment ? (uint8_t)trailing_zeros(alignment) : 0;
+}
+
+/* Until LLVM 22, an operand after the pointer gave the alignment. */
+static Value *masked_access(Reader *reader, const Call *call, Intrinsic intrinsic) {
+    uint32_t pointer = intrinsic >= INTRINSIC_MASKED_STORE ? 1 : 0, count = 0;
+    bool is_former = call->prototype.parameter_count == 4;
+    require(reader, call, is_former || call->prototype.parameter_count == 3);
+    Value *operands[3];
+    FOR_EACH_INDEX (index, call->prototype.parameter_count)
+        if (!is_former || index != pointer + 1)
+            operands[count++] = call->arguments[index];
+    Value *value = ir_build_intrinsic(&reader->builder, intrinsic, result_type(call), operands, count);
+    value->memory.alignment_log2 =
+        is_former ? construct_alignment_log2(reader, constant_argument(reader, call, pointer + 1), INT_TYPE(8))
+                  : pointer_alignment_log2(call, pointer);
+    return value;
+}
+
+static Value *build_intrinsic(Reader *reader, const Call *call, const Callee *callee) {
+    Intrinsic intrinsic = callee->intrinsic;
+    if (intrinsic >= INTRINSIC_MASKED_LOAD && intrinsic <= INTRINSIC_MASKED_SCATTER)
+        return masked_access(reader, call, intrinsic);
+    Value *value = ir_build_intrinsic(&reader->builder, intrinsic, result_type(call), call->arguments,
+                                      call->prototype.parameter_count);
+    if (intrinsic >= INTRINSIC_MEMCPY && intrinsic <= INTRINSIC_MEMSET_INLINE) {
+        value->memory.alignment_log2 = pointer_alignment_log2(call, 0);
+        value->memory.source_alignment_log2 = pointer_alignment_log2(call, 1);
+    } else if (call->metadata && strchr(intrinsic_signature(intrinsic), 'm')) {
+        String text = string_copy(reader->module->arena, metadata_argument(call));
+        value->text = arena_copy(reader->module->arena, &text, sizeof text);
+    } else {
+        value->image = callee->image;
+    }
+    return value;
+}
+
+Value *construct_intrinsic_call(Reader *reader, const Call *call) {
+    if (!call->intrinsic->callee)
+        call->intrinsic->callee = callee_from_name(reader, call->intrinsic->name);
+    const Callee *callee = call->intrinsic->callee;
+    if (intrinsic_traits(callee->intrinsic) & TRAIT_REPLACED)
+        return replace(reader, call, callee->intrinsic);
+    Value *value;
+    switch (callee->operation) {
+    case OP_ATOMIC: return former_atomic(reader, call, callee->atomic);
+    case OP_INTRINSIC: value = build_intrinsic(reader, call, callee); break;
+    case OP_FCMP: value = constrained_compare(reader, call); break;
+    default:
+        value = ir_build(&reader->builder, callee->operation, result_type(call), call->arguments,
+                         call->prototype.parameter_count);
+    }
+    value->flags = call->flags;
+    value->known_leading_zeros = call->prototype.result.known_leading_zeros;
+    return value;
+}

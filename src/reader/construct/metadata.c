@@ -1,0 +1,287 @@
+#include "reader/construct/metadata.h"
+
+#include "reader/construct/calls.h"
+
+#include <stdlib.h>
+
+enum { MEANS_LOCATION = 1, MEANS_FILE, MEANS_ACCESS_TYPE, MEANS_DOMAIN, MEANS_SCOPE, MEANS_SCOPE_LIST };
+
+Metadata *metadata_load(Unit *unit, Metadata *node) {
+    Reader *reader = unit->reader;
+    if (!node) {
+        if (!reader->missing_metadata)
+            reader->missing_metadata = arena_copy(reader->arena, &(Metadata){.kind = METADATA_OTHER}, sizeof(Metadata));
+        return reader->missing_metadata;
+    }
+    if (node->kind == METADATA_UNREAD)
+        unit->format->load_metadata(unit, node);
+    return node;
+}
+
+Metadata *metadata_operand(Unit *unit, Metadata *node, uint32_t index) {
+    node = metadata_load(unit, node);
+    return metadata_load(unit, index < node->count ? node->operands[index] : NULL);
+}
+
+static uint64_t number_at(Unit *unit, Metadata *node, uint32_t index) {
+    const Metadata *operand = metadata_operand(unit, node, index);
+    return operand->kind == METADATA_NUMBER ? operand->number : 0;
+}
+
+static String text_at(Unit *unit, Metadata *node, uint32_t index) {
+    return metadata_operand(unit, node, index)->text;
+}
+
+static String kept_text_at(Unit *unit, Metadata *node, uint32_t index) {
+    return string_copy(unit->reader->module->arena, text_at(unit, node, index));
+}
+
+static uint32_t remember(Metadata *node, uint32_t kind, uint32_t meaning) {
+    node->meaning_kind = kind;
+    return node->meaning = meaning;
+}
+
+Attachment attachment_from_name(String name) {
+#define NAME(text)             \
+    {                          \
+        sizeof(text) - 1, text \
+    }
+    static const struct {
+        uint8_t size;
+        char text[31];
+    } names[ATTACHED_COUNT] = {
+        [ATTACHED_DEBUG] = NAME("dbg"),
+        [ATTACHED_TBAA] = NAME("tbaa"),
+        [ATTACHED_ALIAS_SCOPE] = NAME("alias.scope"),
+        [ATTACHED_NO_ALIAS] = NAME("noalias"),
+        [ATTACHED_RANGE] = NAME("range"),
+        [ATTACHED_FPMATH] = NAME("fpmath"),
+        [ATTACHED_INVARIANT] = NAME("invariant.load"),
+        [ATTACHED_NON_TEMPORAL] = NAME("nontemporal"),
+        [ATTACHED_UNCLOBBERED] = NAME("amdgpu.noclobber"),
+        [ATTACHED_NO_FINE_GRAINED] = NAME("amdgpu.no.fine.grained.memory"),
+        [ATTACHED_NO_REMOTE] = NAME("amdgpu.no.remote.memory"),
+        [ATTACHED_IGNORE_DENORMALS] = NAME("amdgpu.ignore.denormal.mode"),
+        [ATTACHED_EXCLUDED_SPACES] = NAME("noalias.addrspace"),
+        [ATTACHED_RELAXATIONS] = NAME("mmra"),
+        [ATTACHED_REQUIRED_SIZE] = NAME("reqd_work_group_size"),
+        [ATTACHED_SIZE_HINT] = NAME("work_group_size_hint"),
+        [ATTACHED_ARGUMENT_NAMES] = NAME("kernel_arg_name"),
+        [ATTACHED_ARGUMENT_TYPES] = NAME("kernel_arg_type"),
+        [ATTACHED_ARGUMENT_BASE_TYPES] = NAME("kernel_arg_base_type"),
+        [ATTACHED_ARGUMENT_ACCESS] = NAME("kernel_arg_access_qual"),
+        [ATTACHED_ARGUMENT_QUALIFIERS] = NAME("kernel_arg_type_qual"),
+    };
+#undef NAME
+    for (Attachment attachment = 1; attachment < ATTACHED_COUNT; attachment++)
+        if (string_equal(name, (String){names[attachment].text, names[attachment].size}))
+            return attachment;
+    return ATTACHED_IGNORED;
+}
+
+uint32_t debug_location_in_scope(Unit *unit, Metadata *scope, uint32_t line, uint32_t column) {
+    Module *module = unit->reader->module;
+    Metadata *file = metadata_operand(unit, scope, 0);
+    if (file->kind != METADATA_FILE)
+        return 0;
+    if (file->meaning_kind != MEANS_FILE) {
+        remember(file, MEANS_FILE, module->debug_files.count);
+        DebugFile entry = {.directory = kept_text_at(unit, file, 1), .name = kept_text_at(unit, file, 0)};
+        ARRAY_PUSH(module->arena, module->debug_files, entry);
+    }
+    ARRAY_PUSH(module->arena, module->debug_locations, (DebugLocation){file->meaning, line, column});
+    return module->debug_locations.count - 1;
+}
+
+uint32_t debug_location_from_node(Unit *unit, Metadata *node) {
+    node = metadata_load(unit, node);
+    if (node->kind != METADATA_LOCATION)
+        return 0;
+    if (node->meaning_kind == MEANS_LOCATION)
+        return node->meaning;
+    return remember(node, MEANS_LOCATION,
+                    debug_location_in_scope(unit, metadata_operand(unit, node, 0), node->line, node->column));
+}
+
+/* A scalar type is {name, parent, 0}, and a root is {name}. Any other shape gives 0. */
+static uint32_t access_type(Unit *unit, Metadata *node) {
+    Module *module = unit->reader->module;
+    if (node->meaning_kind == MEANS_ACCESS_TYPE)
+        return node->meaning;
+    remember(node, MEANS_ACCESS_TYPE, 0);
+    if (node->kind != METADATA_TUPLE || node->count > 3 || metadata_operand(unit, node, 0)->kind != METADATA_STRING)
+        return 0;
+    reader_enter(unit->reader);
+    uint32_t parent = node->count > 1 ? access_type(unit, metadata_operand(unit, node, 1)) : 0;
+    reader_leave(unit->reader);
+    if (node->count > 1 && !parent)
+        return 0;
+    ARRAY_PUSH(module->arena, module->type_parents, parent);
+    return remember(node, MEANS_ACCESS_TYPE, module->type_parents.count - 1);
+}
+
+/* A tag is {base type, access type, offset}, or in older IR the access type itself. */
+static uint32_t tagged_type(Unit *unit, Metadata *tag) {
+    return access_type(unit,
+                       metadata_operand(unit, tag, 0)->kind == METADATA_STRING ? tag : metadata_operand(unit, tag, 1));
+}
+
+/* A scope is {identity, domain}. A domain goes by the number of its first scope. */
+static uint32_t alias_scope(Unit *unit, Metadata *scope) {
+    Module *module = unit->reader->module;
+    if (scope->meaning_kind == MEANS_SCOPE)
+        return scope->meaning;
+    uint32_t index = module->scope_domains.count;
+    Metadata *domain = metadata_operand(unit, scope, 1);
+    if (domain->meaning_kind != MEANS_DOMAIN)
+        remember(domain, MEANS_DOMAIN, index);
+    ARRAY_PUSH(module->arena, module->scope_domains, domain->meaning);
+    return remember(scope, MEANS_SCOPE, index);
+}
+
+static uint32_t scope_list(Unit *unit, Metadata *node) {
+    Reader *reader = unit->reader;
+    if (node->meaning_kind == MEANS_SCOPE_LIST)
+        return node->meaning;
+    IndexArray scopes = {0};
+    FOR_EACH_INDEX (index, node->count) {
+        uint32_t scope = alias_scope(unit, metadata_operand(unit, node, index));
+        ARRAY_PUSH(reader->module->arena, scopes, scope);
+    }
+    if (scopes.count)
+        qsort(scopes.items, scopes.count, sizeof *scopes.items, compare_indices);
+    ARRAY_PUSH(reader->arena, reader->scope_lists, scopes);
+    return remember(node, MEANS_SCOPE_LIST, reader->scope_lists.count - 1);
+}
+
+/* Accesses that are given the same facts in the same order share a record. */
+static void add_alias_fact(Unit *unit, Value *access, Attachment attachment, Metadata *node) {
+    Reader *reader = unit->reader;
+    Module *module = reader->module;
+    uint32_t fact = attachment == ATTACHED_TBAA ? tagged_type(unit, node) : scope_list(unit, node);
+    uint64_t key = ((uint64_t)access->alias_info << 32 | fact) << 2 | (attachment - ATTACHED_TBAA);
+    void **slot = number_map_slot(reader->arena, &reader->alias_infos, key);
+    if (!*slot) {
+        AliasInfo info = module->alias_infos.items[access->alias_info];
+        if (attachment == ATTACHED_TBAA)
+            info.access_type = fact;
+        else
+            *(attachment == ATTACHED_ALIAS_SCOPE ? &info.scopes : &info.no_alias_scopes) =
+                reader->scope_lists.items[fact];
+        *slot = arena_copy(reader->arena, &module->alias_infos.count, sizeof(uint32_t));
+        ARRAY_PUSH(module->arena, module->alias_infos, info);
+    }
+    access->alias_info = *(const uint32_t *)*slot;
+}
+
+static uint8_t leading_zeros_of_ranges(Unit *unit, Metadata *ranges, uint32_t bits) {
+    uint8_t least = ranges->count ? UINT8_MAX : 0;
+    for (uint32_t index = 0; index < ranges->count; index += 2) {
+        uint8_t zeros = range_leading_zeros(bits, number_at(unit, ranges, index), number_at(unit, ranges, index + 1));
+        least = MIN(least, zeros);
+    }
+    return least;
+}
+
+static bool ranges_hold(Unit *unit, Metadata *ranges, uint64_t number) {
+    for (uint32_t index = 0; index < ranges->count; index += 2)
+        if (number_at(unit, ranges, index) <= number && number < number_at(unit, ranges, index + 1))
+            return true;
+    return false;
+}
+
+/* A tag is {prefix, suffix}. */
+static uint8_t space_of_tag(Unit *unit, Metadata *tag) {
+    String prefix = text_at(unit, tag, 0), suffix = text_at(unit, tag, 1);
+    if (!string_is(prefix, "amdgpu-synchronize-as") && !string_is(prefix, "amdgpu-as"))
+        return 0;
+    return string_is(suffix, "local") ? 1 << SPACE_LOCAL : string_is(suffix, "global") ? 1 << SPACE_GLOBAL : 0;
+}
+
+static uint8_t fenced_spaces(Unit *unit, Metadata *tags) {
+    uint8_t spaces = space_of_tag(unit, tags);
+    FOR_EACH_INDEX (index, tags->count)
+        spaces |= space_of_tag(unit, metadata_operand(unit, tags, index));
+    return spaces;
+}
+
+static void attach_to_access(Unit *unit, Value *access, Attachment attachment, Metadata *node) {
+    switch (attachment) {
+    case ATTACHED_TBAA:
+    case ATTACHED_ALIAS_SCOPE:
+    case ATTACHED_NO_ALIAS: add_alias_fact(unit, access, attachment, metadata_load(unit, node)); break;
+    case ATTACHED_UNCLOBBERED: access->flags |= FLAG_UNCLOBBERED; break;
+    case ATTACHED_NO_FINE_GRAINED: access->flags |= FLAG_NO_FINE_GRAINED_MEMORY; break;
+    case ATTACHED_NO_REMOTE: access->flags |= FLAG_NO_REMOTE_MEMORY; break;
+    case ATTACHED_IGNORE_DENORMALS: access->flags |= FLAG_IGNORE_DENORMAL_MODE; break;
+    case ATTACHED_EXCLUDED_SPACES:
+        if (ranges_hold(unit, metadata_load(unit, node), SPACE_PRIVATE))
+            access->flags |= FLAG_NOT_PRIVATE;
+        break;
+    default: break;
+    }
+}
+
+void attach_to_instruction(Unit *unit, Value *value, Attachment attachment, Metadata *node) {
+    switch (attachment) {
+    case ATTACHED_RANGE:
+        if (value->type.kind == TYPE_INT) {
+            uint8_t zeros = leading_zeros_of_ranges(unit, metadata_load(unit, node), value->type.bits);
+            value->known_leading_zeros = MAX(value->known_leading_zeros, zeros);
+        }
+        break;
+    case ATTACHED_FPMATH:
+        if (value->operation == OP_FDIV || ir_is_intrinsic(value, INTRINSIC_SQRT))
+            value->allowed_ulps = float_from_bits((uint32_t)number_at(unit, node, 0));
+        break;
+    case ATTACHED_RELAXATIONS:
+        if (value->operation == OP_FENCE)
+            value->memory.fenced_spaces = fenced_spaces(unit, metadata_load(unit, node));
+        break;
+    case ATTACHED_INVARIANT: value->flags |= ir_reads_memory(value) ? FLAG_INVARIANT : 0; break;
+    case ATTACHED_NON_TEMPORAL: value->flags |= FLAG_NON_TEMPORAL; break;
+    default:
+        if (value->operation >= OP_LOAD && value->operation <= OP_CMPXCHG)
+            attach_to_access(unit, value, attachment, node);
+    }
+}
+
+static String *argument_field(KernelArgument *argument, Attachment attachment) {
+    switch (attachment) {
+    case ATTACHED_ARGUMENT_NAMES: return &argument->name;
+    case ATTACHED_ARGUMENT_TYPES: return &argument->type_name;
+    case ATTACHED_ARGUMENT_BASE_TYPES: return &argument->base_type_name;
+    case ATTACHED_ARGUMENT_ACCESS: return &argument->access_qualifier;
+    default: return &argument->type_qualifier;
+    }
+}
+
+void attach_to_function(Unit *unit, Function *function, Attachment attachment, Metadata *node) {
+    if (attachment == ATTACHED_REQUIRED_SIZE || attachment == ATTACHED_SIZE_HINT) {
+        uint32_t *sizes = attachment == ATTACHED_SIZE_HINT ? function->group_size_hint : function->required_group_size;
+        if (number_at(unit, node, 0) && number_at(unit, node, 1) && number_at(unit, node, 2))
+            FOR_EACH_INDEX (axis, 3)
+                sizes[axis] = (uint32_t)number_at(unit, node, axis);
+    } else if (attachment >= ATTACHED_ARGUMENT_NAMES) {
+        FOR_EACH_INDEX (index, function->kernel_argument_count)
+            if (text_at(unit, node, index).size)
+                *argument_field(&function->kernel_arguments[index], attachment) = kept_text_at(unit, node, index);
+    }
+}
+
+void attach_to_module(Unit *unit, String name, Metadata *node) {
+    Module *module = unit->reader->module;
+    if (unit->is_library)
+        return;
+    if (string_is(name, "llvm.module.flags")) {
+        String flag = text_at(unit, node, 1);
+        if (string_is(flag, "amdhsa_code_object_version") || string_is(flag, "amdgpu_code_object_version"))
+            module->code_object_version = (uint32_t)number_at(unit, node, 2) / 100;
+    } else if (string_is(name, "opencl.ocl.version") && !module->opencl_version[0]) {
+        FOR_EACH_INDEX (part, 2)
+            module->opencl_version[part] = (uint32_t)number_at(unit, node, part);
+    } else if (string_is(name, "llvm.printf.fmts")) {
+        String format = kept_text_at(unit, node, 0);
+        ARRAY_PUSH(module->arena, module->printf_formats, format);
+    }
+}

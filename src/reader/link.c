@@ -1,0 +1,182 @@
+/* Resolves names across units, and reads only what is wanted. */
+#include "reader/reader.h"
+#include "reader/unit.h"
+
+typedef enum { CLAIM_DECLARATION, CLAIM_COPY, CLAIM_LIBRARY, CLAIM_WEAK, CLAIM_STRONG } Claim;
+
+static bool is_local(const Symbol *symbol) {
+    return symbol->linkage == LINKAGE_INTERNAL || symbol->linkage == LINKAGE_PRIVATE ||
+           symbol->linkage == LINKAGE_APPENDING || !symbol->name.size;
+}
+
+static Claim claim_of(const Symbol *symbol) {
+    if (!symbol->is_defined)
+        return CLAIM_DECLARATION;
+    if (symbol->unit->is_library)
+        return CLAIM_LIBRARY;
+    if (symbol->linkage == LINKAGE_AVAILABLE_EXTERNALLY)
+        return CLAIM_COPY;
+    return symbol->linkage == LINKAGE_EXTERNAL ? CLAIM_STRONG : CLAIM_WEAK;
+}
+
+static bool displaces(const Symbol *symbol, const Symbol *holder) {
+    if (claim_of(symbol) == CLAIM_LIBRARY && claim_of(holder) == CLAIM_LIBRARY)
+        return symbol->linkage == LINKAGE_EXTERNAL && holder->linkage != LINKAGE_EXTERNAL;
+    return claim_of(symbol) > claim_of(holder) ||
+           (!holder->is_defined && holder->unit->is_library && !symbol->unit->is_library);
+}
+
+void link_add_unit(Unit *unit) {
+    Reader *reader = unit->reader;
+    FOR_EACH_INDEX (index, unit->symbols.count) {
+        Symbol *symbol = unit->symbols.items[index];
+        if (is_local(symbol) || symbol_is_intrinsic(symbol))
+            continue;
+        void **slot = string_map_slot(reader->arena, &reader->external_symbols, symbol->name);
+        const Symbol *holder = *slot;
+        if (holder && claim_of(holder) == CLAIM_STRONG && claim_of(symbol) == CLAIM_STRONG)
+            context_fail(reader->context, symbol->location, "'%.*s' is already defined in %s",
+                         STRING_ARGUMENTS(symbol->name), holder->unit->source->name);
+        if (!holder || displaces(symbol, holder))
+            *slot = symbol;
+    }
+}
+
+static bool is_taken(const Reader *reader, const Symbol *symbol, String name) {
+    return string_map_get(&reader->module->globals_by_name, name) ||
+           (is_local(symbol) && string_map_get(&reader->external_symbols, name));
+}
+
+static String choose_name(Reader *reader, const Symbol *symbol) {
+    Module *module = reader->module;
+    String wanted = symbol->name;
+    /* A first byte of 1 asks that the rest be used as it is. */
+    if (wanted.size > 1 && wanted.bytes[0] == 1)
+        wanted = (String){wanted.bytes + 1, wanted.size - 1};
+    if (!wanted.size)
+        wanted = string_format(module->arena, "__unnamed_%u", ++reader->unnamed_count);
+    String name = string_copy(module->arena, wanted);
+    for (uint32_t suffix = module->globals.count; is_taken(reader, symbol, name); suffix++)
+        name = string_format(module->arena, "%.*s.%u", STRING_ARGUMENTS(wanted), suffix);
+    return name;
+}
+
+static bool lists_kept_globals(const Symbol *symbol) {
+    return string_is(symbol->name, "llvm.used") || string_is(symbol->name, "llvm.compiler.used");
+}
+
+static void declare(Reader *reader, Symbol *symbol) {
+    Module *module = reader->module;
+    /* A list of kept globals is read like any variable, but is no part of the module. */
+    Global *global = lists_kept_globals(symbol) ? NEW(reader->arena, Global)
+                                                : module_add_global(module, choose_name(reader, symbol));
+    global->kind = symbol->kind;
+    global->location = symbol->location;
+    global->is_defined = symbol->is_defined;
+    global->linkage = symbol->linkage;
+    symbol->global = global;
+
+    SourceLocation user = reader->builder.location;
+    reader->builder.location = symbol->location;
+    symbol->unit->format->declare(symbol, global);
+    reader->builder.location = user;
+
+    if (claim_of(symbol) == CLAIM_LIBRARY && symbol->linkage != LINKAGE_PRIVATE) {
+        global->linkage = LINKAGE_INTERNAL;
+        global->visibility = VISIBILITY_DEFAULT;
+    }
+    if (global->linkage == LINKAGE_INTERNAL || global->linkage == LINKAGE_PRIVATE ||
+        (global->visibility != VISIBILITY_DEFAULT && global->linkage != LINKAGE_EXTERNAL_WEAK))
+        global->is_dso_local = true;
+    ARRAY_PUSH(reader->arena, reader->wanted, symbol);
+}
+
+Global *link_use(Symbol *symbol) {
+    Reader *reader = symbol->unit->reader;
+    if (symbol->global)
+        return symbol->global;
+    if (symbol_is_intrinsic(symbol))
+        READER_FAIL(reader, "the intrinsic '%.*s' can only be called", STRING_ARGUMENTS(symbol->name));
+    Symbol *chosen = is_local(symbol) ? symbol : string_map_get(&reader->external_symbols, symbol->name);
+    if (!chosen->global)
+        declare(reader, chosen);
+    return symbol->global = chosen->global;
+}
+
+/* Such as llvm.global.annotations. */
+static bool is_for_other_tools(const Symbol *symbol) {
+    return symbol->linkage == LINKAGE_APPENDING && string_starts_with(symbol->name, "llvm.") &&
+           !lists_kept_globals(symbol) && !string_is(symbol->name, "llvm.global_ctors") &&
+           !string_is(symbol->name, "llvm.global_dtors");
+}
+
+void link_use_all(Unit *unit) {
+    FOR_EACH_INDEX (index, unit->symbols.count) {
+        Symbol *symbol = unit->symbols.items[index];
+        if (!symbol_is_intrinsic(symbol) && !is_for_other_tools(symbol))
+            link_use(symbol);
+    }
+}
+
+/* Makes the alias name its final target, so that no later pass follows a chain. */
+static void resolve_alias(Reader *reader, Global *alias) {
+    DataReference *reference = alias->references.items;
+    for (uint32_t steps = 0; reference->target->kind == GLOBAL_ALIAS; steps++) {
+        if (steps == MOST_NESTING)
+            context_fail(reader->context, alias->location, "the alias '%.*s' is in a cycle, or a chain of more than %d",
+                         STRING_ARGUMENTS(alias->name), MOST_NESTING);
+        DataReference next = reference->target->references.items[0];
+        reference->addend = (int64_t)((uint64_t)reference->addend + (uint64_t)next.addend);
+        reference->target = next.target;
+    }
+}
+
+void link_define_wanted(Reader *reader) {
+    FOR_EACH_INDEX (index, reader->wanted.count) {
+        Symbol *symbol = reader->wanted.items[index];
+        reader->builder = (Builder){.location = symbol->location};
+        ArenaMark mark = arena_mark(reader->context->scratch);
+        symbol->unit->format->define(symbol, symbol->global);
+        arena_release(reader->context->scratch, mark);
+        if (lists_kept_globals(symbol))
+            FOR_EACH_INDEX (entry, symbol->global->references.count)
+                symbol->global->references.items[entry].target->is_kept = true;
+        else if (symbol->linkage == LINKAGE_APPENDING && symbol->global->references.count &&
+                 string_starts_with(symbol->name, "llvm."))
+            context_fail(reader->context, symbol->location,
+                         "global constructors and destructors ('%.*s') are not supported",
+                         STRING_ARGUMENTS(symbol->name));
+    }
+    FOR_EACH_INDEX (index, reader->module->globals.count)
+        if (reader->module->globals.items[index]->kind == GLOBAL_ALIAS)
+            resolve_alias(reader, reader->module->globals.items[index]);
+}
+
+void reader_define_controls(Module *module, LibraryControls controls) {
+    const struct {
+        const char *name;
+        uint32_t value;
+    } constants[] = {
+        {"__oclc_ISA_version", controls.isa_version},
+        {"__oclc_ABI_version", controls.code_object_version * 100},
+        {"__oclc_wavefrontsize64", controls.wave_size == 64},
+        {"__oclc_wavefrontsize_log2", trailing_zeros(controls.wave_size)},
+        {"__oclc_daz_opt", controls.flushes_float_denormals},
+        {"__oclc_correctly_rounded_sqrt32", true},
+        {"__oclc_finite_only_opt", false},
+        {"__oclc_unsafe_math_opt", false},
+    };
+    FOR_EACH_INDEX (index, COUNT_OF(constants)) {
+        Global *global = string_map_get(&module->globals_by_name, string_from(constants[index].name));
+        uint64_t value = constants[index].value;
+        if (!global || global->is_defined || global->kind != GLOBAL_VARIABLE || global->size > sizeof value)
+            continue;
+        uint8_t *bytes = NEW_UNSET(module->arena, uint8_t, global->size);
+        FOR_EACH_INDEX (byte, global->size)
+            bytes[byte] = (uint8_t)(value >> 8 * byte);
+        global->bytes = value ? bytes : NULL;
+        global->is_defined = global->is_constant = global->is_dso_local = true;
+        global->linkage = LINKAGE_INTERNAL;
+        global->visibility = VISIBILITY_DEFAULT;
+    }
+}

@@ -1,0 +1,183 @@
+/* A function's blocks, and the names of its values. */
+#include "reader/text/parser.h"
+
+/* Numbers may skip. Those that skip far go in a map, so that the array stays in proportion to the text. */
+enum { LARGEST_GAP = 4096 };
+
+static Local *find_local(Parser *parser, const Token *name) {
+    Arena *scratch = parser->reader->context->scratch;
+    bool is_in_array = !name->text.size && name->number < parser->numbered_locals.count;
+    if (is_in_array && parser->numbered_locals.items[name->number])
+        return parser->numbered_locals.items[name->number];
+    bool is_in_map = name->text.size || name->number >= 2 * (uint64_t)parser->local_count + LARGEST_GAP ||
+                     number_map_get(&parser->other_locals.numbered, name->number);
+    if (!is_in_map)
+        while (parser->numbered_locals.count <= name->number)
+            ARRAY_PUSH(scratch, parser->numbered_locals, NULL);
+    Local **slot = is_in_map ? (Local **)names_slot(scratch, &parser->other_locals, name)
+                             : &parser->numbered_locals.items[name->number];
+    if (!*slot) {
+        *slot = NEW(scratch, Local);
+        parser->local_count++;
+    }
+    return *slot;
+}
+
+static void note_early_use(Parser *parser, Local *local) {
+    local->first_use = parser->lexer.token.start;
+    ARRAY_PUSH(parser->reader->context->scratch, parser->early_uses, local);
+}
+
+Value *use_local_value(Parser *parser, Type type) {
+    Lexer *lexer = &parser->lexer;
+    if (!parser->is_in_body)
+        parser_fail_expecting(parser, "a constant");
+    Local *local = find_local(parser, &lexer->token);
+    if (UNLIKELY(!local->value)) {
+        if (local->block)
+            LEXER_FAIL(lexer, "'%.*s' is a block, not a value", STRING_ARGUMENTS(token_spelling(lexer)));
+        local->value = construct_placeholder(parser->reader, type);
+        note_early_use(parser, local);
+    }
+    if (UNLIKELY(!type_equal(local->value->type, type)))
+        LEXER_FAIL(lexer, "'%.*s' has type %s, but is used as %s", STRING_ARGUMENTS(token_spelling(lexer)),
+                   construct_type_name(parser->reader, local->value->type), construct_type_name(parser->reader, type));
+    advance(parser);
+    return local->value;
+}
+
+Block *parse_block_name(Parser *parser) {
+    if (!is_at(parser, TOKEN_LOCAL))
+        parser_fail_expecting(parser, "a block's name");
+    Local *local = find_local(parser, &parser->lexer.token);
+    if (local->value)
+        LEXER_FAIL(&parser->lexer, "'%.*s' is a value, not a block", STRING_ARGUMENTS(token_spelling(&parser->lexer)));
+    if (!local->block) {
+        local->block = construct_block(parser->reader);
+        note_early_use(parser, local);
+    }
+    advance(parser);
+    return local->block;
+}
+
+/* What has no name takes the next number. */
+static Local *define_local(Parser *parser, const Token *name, bool is_block) {
+    Token numbered;
+    if (name->kind == TOKEN_END) {
+        numbered = (Token){.number = parser->next_number};
+        name = &numbered;
+    }
+    if (!name->text.size) {
+        if (name->number < parser->next_number)
+            READER_FAIL(parser->reader,
+                        "this must be numbered %%%llu or higher: values and blocks without names count too",
+                        (unsigned long long)parser->next_number);
+        parser->next_number = name->number + 1;
+    }
+    Local *local = find_local(parser, name);
+    if (local->is_defined)
+        READER_FAIL(parser->reader, "'%%%.*s' is defined twice", STRING_ARGUMENTS(name->text));
+    if (is_block ? local->value != NULL : local->block != NULL)
+        READER_FAIL(parser->reader, "this name is used both for a value and for a block");
+    local->is_defined = true;
+    return local;
+}
+
+static void define_value(Parser *parser, const Token *name, Value *value) {
+    Local *local = define_local(parser, name, false);
+    if (local->value)
+        construct_resolve(parser->reader, local->value, value);
+    local->value = value;
+}
+
+/* `subject` is the instruction that they describe, or NULL. The instruction's last comma may be behind us. */
+static void parse_attachments(Parser *parser, Value *subject, const Value *previous) {
+    while (accept(parser, ',') || is_at(parser, TOKEN_METADATA)) {
+        if (!is_at(parser, TOKEN_METADATA))
+            parser_fail_expecting(parser, "metadata");
+        Attachment attachment = attachment_from_name(parser->lexer.token.text);
+        advance(parser);
+        Metadata *node = parse_metadata(parser);
+        if (attachment == ATTACHED_DEBUG)
+            construct_locate_since(parser->reader, previous, debug_location_from_node(&parser->unit, node));
+        else if (subject)
+            attach_to_instruction(&parser->unit, subject, attachment, node);
+    }
+}
+
+static void parse_statement(Parser *parser) {
+    Reader *reader = parser->reader;
+    const Block *block = reader->builder.block;
+    const Value *previous = block->last;
+    while (accept(parser, TOKEN_HASH))
+        skip_item(parser); /* a debug record */
+    locate(parser);
+    Token name = parser->lexer.token;
+    if (accept(parser, TOKEN_LOCAL))
+        expect(parser, '=');
+    else
+        name.kind = TOKEN_END;
+
+    Value *result = parse_instruction(parser);
+    Value *subject = result == block->last && result != previous ? result : NULL;
+    if (subject && subject->operation == OP_CMPXCHG)
+        result = construct_exchange_result(reader, subject);
+    if (result && result->type.kind != TYPE_VOID)
+        define_value(parser, &name, result);
+    else if (name.kind != TOKEN_END)
+        READER_FAIL(reader, "this instruction has no result, so it cannot have a name");
+    parse_attachments(parser, subject, previous);
+}
+
+static void parse_block(Parser *parser) {
+    Token name = parser->lexer.token;
+    locate(parser);
+    if (!accept(parser, TOKEN_LABEL))
+        name.kind = TOKEN_END;
+    Local *local = define_local(parser, &name, true);
+    if (!local->block)
+        local->block = construct_block(parser->reader);
+    construct_start_block(parser->reader, local->block);
+    do
+        parse_statement(parser);
+    while (!local->block->last || local->block->last->operation < OP_JUMP);
+}
+
+static void skip_use_list_orders(Parser *parser) {
+    while (accept_word(parser, "uselistorder")) {
+        parse_type(parser);
+        while (!accept(parser, ','))
+            skip_item(parser);
+        skip_item(parser);
+    }
+}
+
+static void check_early_uses(Parser *parser) {
+    FOR_EACH_INDEX (index, parser->early_uses.count) {
+        const Local *local = parser->early_uses.items[index];
+        if (local->is_defined)
+            continue;
+        lexer_seek(&parser->lexer, (uint64_t)(local->first_use - parser->lexer.first));
+        LEXER_FAIL(&parser->lexer, "the %s '%.*s' is not defined", local->block ? "block" : "value",
+                   STRING_ARGUMENTS(token_spelling(&parser->lexer)));
+    }
+}
+
+void parse_body(Parser *parser, Function *function, const Token *names) {
+    memset(&parser->numbered_locals, 0, sizeof parser->numbered_locals);
+    memset(&parser->early_uses, 0, sizeof parser->early_uses);
+    parser->other_locals = (Names){0};
+    parser->next_number = parser->local_count = 0;
+    parser->is_in_body = true;
+    construct_begin_body(parser->reader, function);
+    FOR_EACH_INDEX (index, function->signature.parameter_count)
+        define_value(parser, &names[index], function->arguments[index]);
+    expect(parser, '{');
+    do {
+        parse_block(parser);
+        skip_use_list_orders(parser);
+    } while (!accept(parser, '}'));
+    check_early_uses(parser);
+    parser->is_in_body = false;
+    construct_end_body(parser->reader);
+}

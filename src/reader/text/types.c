@@ -1,0 +1,127 @@
+#include "reader/text/parser.h"
+
+uint64_t parse_address_space(Parser *parser, uint64_t otherwise) {
+    if (!accept(parser, TOKEN_ADDRSPACE))
+        return otherwise;
+    expect(parser, '(');
+    uint64_t space;
+    if (is_at(parser, TOKEN_STRING)) {
+        /* Those that the data layout gives to allocas, to globals and to programs. */
+        String name = parse_string(parser);
+        space = string_is(name, "A") ? SPACE_PRIVATE : string_is(name, "G") ? SPACE_GLOBAL : SPACE_FLAT;
+    } else {
+        space = parse_unsigned(parser);
+    }
+    expect(parser, ')');
+    return space;
+}
+
+static Type parse_inner_type(Parser *parser) {
+    reader_enter(parser->reader);
+    Type type = parse_type(parser);
+    reader_leave(parser->reader);
+    return type;
+}
+
+static Type parse_struct(Parser *parser, bool is_packed) {
+    uint32_t first = parser->members.count;
+    if (!is_at(parser, '}'))
+        do {
+            Type member = parse_inner_type(parser);
+            ARRAY_PUSH(parser->reader->arena, parser->members, member);
+        } while (accept(parser, ','));
+    expect(parser, '}');
+    if (is_packed)
+        expect(parser, '>');
+    uint32_t count = parser->members.count - first;
+    parser->members.count = first;
+    return construct_struct_type(parser->reader, parser->members.items + first, count, is_packed);
+}
+
+static Type parse_sequence(Parser *parser, char closing) {
+    if (UNLIKELY(is_at(parser, TOKEN_WORD)) && is_at_word(parser, "vscale"))
+        LEXER_FAIL(&parser->lexer, "AMD GPUs have no scalable vectors");
+    uint64_t count = parse_unsigned(parser);
+    if (!accept(parser, TOKEN_X))
+        parser_fail_expecting(parser, "'x'");
+    Type element = parse_inner_type(parser);
+    expect(parser, closing);
+    return closing == '>' ? construct_vector_type(parser->reader, element, count)
+                          : construct_array_type(parser->reader, element, count);
+}
+
+static bool is_at_pointer_suffix(const Parser *parser) {
+    return is_at(parser, '*') || is_at(parser, TOKEN_ADDRSPACE);
+}
+
+/* While a type is being read it has no size, which is all that a type that holds itself can have. */
+static Type parse_named_type(Parser *parser) {
+    NamedType *named = names_require(parser, &parser->types, "type");
+    advance(parser);
+    if (!named->is_read && !is_at_pointer_suffix(parser)) {
+        Lexer user = parser->lexer;
+        named->is_read = true;
+        named->type = UNSIZED_TYPE;
+        lexer_seek(&parser->lexer, named->position);
+        if (!accept_word(parser, "opaque"))
+            named->type = parse_inner_type(parser);
+        expect_entity_end(parser);
+        parser->lexer = user;
+    }
+    return named->type;
+}
+
+static Type parse_rare_type(Parser *parser) {
+    static const char unsupported[][10] = {"fp128", "x86_fp80", "ppc_fp128", "x86_mmx", "x86_amx", "target"};
+    if (accept(parser, TOKEN_LABEL_TYPE) || accept(parser, TOKEN_METADATA_TYPE) || accept_word(parser, "token"))
+        return UNSIZED_TYPE;
+    FOR_EACH_INDEX (index, COUNT_OF(unsupported))
+        if (is_at_word(parser, unsupported[index]))
+            LEXER_FAIL(&parser->lexer, "the type '%s' is not supported", unsupported[index]);
+    parser_fail_expecting(parser, "a type");
+}
+
+static inline Type parse_base_type(Parser *parser) {
+    switch (parser->lexer.token.kind) {
+    case TOKEN_INTEGER_TYPE: return construct_integer_type(parser->reader, take_number(parser));
+    case TOKEN_FLOAT_TYPE: return FLOAT_TYPE((uint32_t)take_number(parser));
+    case TOKEN_BFLOAT: advance(parser); return (Type){.kind = TYPE_BFLOAT, .bits = 16};
+    case TOKEN_VOID: advance(parser); return VOID_TYPE;
+    case TOKEN_PTR: advance(parser); return construct_pointer_type(parser->reader, parse_address_space(parser, 0));
+    case TOKEN_LOCAL: return parse_named_type(parser);
+    case '[': advance(parser); return parse_sequence(parser, ']');
+    case '{': advance(parser); return parse_struct(parser, false);
+    case '<': advance(parser); return accept(parser, '{') ? parse_struct(parser, true) : parse_sequence(parser, '>');
+    default: return parse_rare_type(parser);
+    }
+}
+
+static void parse_parameter_types(Parser *parser) {
+    uint32_t count = 0;
+    bool is_variadic = false;
+    if (!is_at(parser, ')'))
+        do {
+            is_variadic = accept(parser, TOKEN_ELLIPSIS);
+            if (!is_variadic)
+                count += parse_inner_type(parser).kind != TYPE_TOKEN;
+        } while (!is_variadic && accept(parser, ','));
+    expect(parser, ')');
+    parser->has_function_type = true;
+    parser->fixed_count = count;
+    parser->is_variadic = is_variadic;
+}
+
+/* A function type gives its result's type. A typed pointer, of LLVM 16 or before, gives a plain one. */
+Type parse_type(Parser *parser) {
+    Type type = parse_base_type(parser);
+    while (UNLIKELY(is_at_pointer_suffix(parser) || is_at(parser, '('))) {
+        if (accept(parser, '(')) {
+            parse_parameter_types(parser);
+        } else {
+            type = construct_pointer_type(parser->reader, parse_address_space(parser, 0));
+            expect(parser, '*');
+            parser->has_function_type = false;
+        }
+    }
+    return type;
+}

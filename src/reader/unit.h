@@ -1,0 +1,87 @@
+/* reader/unit.h: what the two formats share. Each input is a unit. A format first indexes its unit, which lists the
+ * symbols; the linker then has it read each symbol that is wanted, in any order. */
+#pragma once
+
+#include "ir/build.h"
+#include "ir/limits.h"
+
+typedef struct Reader Reader;
+typedef struct Unit Unit;
+typedef struct Metadata Metadata;
+typedef struct Callee Callee;
+
+/* A function, variable or alias, as one unit has it. */
+typedef struct {
+    Unit *unit;
+    String name; /* empty where it has only a number */
+    SourceLocation location;
+    GlobalKind kind;
+    Linkage linkage;
+    bool is_defined;
+    uint64_t position;    /* where the format finds it again */
+    void *record;         /* the format's own notes */
+    Global *global;       /* once it is wanted */
+    const Callee *callee; /* of an llvm.* function, once it is called */
+} Symbol;
+
+typedef struct {
+    /* Fills in what a use of the global needs: its address space and, for a function, its signature and attributes.
+     * It may be called amid any of the others. */
+    void (*declare)(Symbol *symbol, Global *global);
+    /* Reads the body or the initialiser, where there is one. */
+    void (*define)(Symbol *symbol, Global *global);
+    void (*load_metadata)(Unit *unit, Metadata *node);
+    /* Reads what belongs to no symbol, such as named metadata. It is called before the others. */
+    void (*read_rest)(Unit *unit);
+} Format;
+
+struct Unit {
+    Reader *reader;
+    const Format *format;
+    const Source *source;
+    bool is_library;
+    String triple, data_layout, assembly;
+    SourceLocation triple_location, layout_location;
+    ARRAY(Symbol *) symbols;
+};
+
+struct Reader {
+    Context *context;
+    Arena *arena; /* freed once the module is read */
+    Module *module;
+    StringMap external_symbols; /* the definition that each name stands for, or else a declaration */
+    ARRAY(Symbol *) wanted; /* declared, in the order in which they are to be defined */
+
+    Builder builder; /* its location is that of whatever is being read */
+    uint32_t depth, unnamed_count;
+    uint64_t initialised_bytes;
+    Metadata *missing_metadata;
+    NumberMap alias_infos;
+    ARRAY(IndexArray) scope_lists;
+};
+
+Unit *text_index(Reader *reader, const Source *source);
+Unit *bitcode_index(Reader *reader, const Source *source);
+
+/* Fails at the builder's location. */
+#define READER_FAIL(reader, ...) context_fail((reader)->context, (reader)->builder.location, __VA_ARGS__)
+
+/* Go around each recursion on the input's nesting. */
+void reader_enter(Reader *reader);
+
+static inline void reader_leave(Reader *reader) {
+    reader->depth--;
+}
+
+static inline bool symbol_is_intrinsic(const Symbol *symbol) {
+    return symbol->kind == GLOBAL_FUNCTION && !symbol->is_defined && string_starts_with(symbol->name, "llvm.");
+}
+
+/* Chooses among the unit's symbols and those of the units before it. */
+void link_add_unit(Unit *unit);
+/* What the symbol stands for in the module. The first use declares it, and has it defined later. */
+Global *link_use(Symbol *symbol);
+/* Uses all of a unit's symbols. */
+void link_use_all(Unit *unit);
+/* Defines what has been used, and all that this uses in turn. */
+void link_define_wanted(Reader *reader);
