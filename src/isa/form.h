@@ -28,6 +28,7 @@ typedef enum {
 
 enum {
     NO_CODE = UINT16_MAX,
+    SLOT_CHOICES = 3, /* of a DATA_SLOT */
     NO_DUAL_CODE = UINT8_MAX,
     FIRST_DUAL_CODES = 16, /* VOPD's first half has a narrower opcode field than its second */
 };
@@ -67,6 +68,18 @@ static inline Column column_of(const Target *target) {
     if (target_has(target, FEATURE_GFX90A_INSTS))
         return target_has(target, FEATURE_GFX940_INSTS) ? COLUMN_CDNA3 : COLUMN_CDNA2;
     return (Column)(MAX(target->generation, GFX6) - GFX6);
+}
+
+static inline bool column_is_cdna(Column column) {
+    return column == COLUMN_CDNA2 || column == COLUMN_CDNA3;
+}
+
+static inline bool type_is_16_bits(DataType type) {
+    return type == DATA_INT16 || type == DATA_HALF || type == DATA_BFLOAT;
+}
+
+static inline bool type_is_float(DataType type) {
+    return (type >= DATA_HALF && type <= DATA_DOUBLE) || (type >= DATA_PACKED_HALF && type <= DATA_PACKED_FLOAT);
 }
 
 static inline bool form_has(const Form *form, Trait trait) {

@@ -105,7 +105,12 @@ typedef enum {
     FIELD_COMPRESSED = 1 << 20,
     FIELD_VALID_MASK = 1 << 21,
     FIELD_ROW_ENABLE = 1 << 22,
+    FIELD_HIGH_ATTRIBUTE = 1 << 23,
+    FIELD_NON_VOLATILE = 1 << 24,
+    FIELD_ZERO_OFFSET = 1 << 25, /* a GFX9 scalar access encodes its offset beside soffset, although it is zero */
 } FieldFlag;
+
+enum { FIELD_BYTES = 6 };
 
 /* All of an instruction that is not an operand. Numbers are the hardware's own for the generation. */
 typedef struct {
@@ -123,6 +128,10 @@ typedef struct {
         struct {
             uint8_t offset1, temporal_hint, scope, format, dmask, dim;
         };
+        struct {
+            uint8_t wait_count, wait_vm_vsrc; /* of GFX11's interpolation and LDS-direct loads */
+        };
+        uint8_t bytes[FIELD_BYTES];
     };
 } Fields;
 

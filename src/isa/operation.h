@@ -55,6 +55,7 @@ typedef enum {
     DATA_DOUBLE,
     DATA_PACKED_INT16,
     DATA_PACKED_HALF,
+    DATA_SPLAT_HALF, /* packed, where an inline constant fills both halves */
     DATA_PACKED_BFLOAT,
     DATA_PACKED_FLOAT,
     DATA_LANE_MASK, /* one register or two, by the wave size */
@@ -95,6 +96,7 @@ typedef enum {
     IMMEDIATE_INDEX_MODE,
     IMMEDIATE_VERSION,
     IMMEDIATE_ATTRIBUTE, /* four times the attribute, plus the channel */
+    IMMEDIATE_EXPORT_TARGET,
 } ImmediateKind;
 
 enum { MOST_RESULTS = 2, MOST_SOURCES = 5 };

@@ -5,39 +5,55 @@
 
 enum { SCALAR_SOURCE = ACCEPTS_SGPR | ACCEPTS_INLINE | ACCEPTS_LITERAL, ANY_SOURCE = SCALAR_SOURCE | ACCEPTS_VGPR };
 
-static bool is_float(const OperandInfo *info) {
-    return (info->type >= DATA_HALF && info->type <= DATA_DOUBLE) ||
-           (info->type >= DATA_PACKED_HALF && info->type <= DATA_PACKED_FLOAT);
-}
+/* What any of an instruction's first result and sources is. */
+typedef struct {
+    bool is_wide, is_16_bits, is_literal;
+} AnyOperand;
 
-static bool has_wide_operand(const OperandSignature *signature) {
-    bool is_wide = signature->results[0].width > 1;
-    FOR_EACH_INDEX (index, signature->source_count)
-        is_wide |= signature->sources[index].width > 1;
-    return is_wide;
+static AnyOperand any_operand(const OperandSignature *signature) {
+    AnyOperand any = {signature->results[0].width > 1, type_is_16_bits(signature->results[0].type), false};
+    FOR_EACH_INDEX (index, signature->source_count) {
+        any.is_wide |= signature->sources[index].width > 1;
+        any.is_16_bits |= type_is_16_bits(signature->sources[index].type);
+        any.is_literal |= signature->sources[index].accepts == ACCEPTS_LITERAL;
+    }
+    return any;
 }
 
 static uint64_t encoding_traits(const Cell *cell, Column column) {
     Format format = cell->form.format;
-    bool is_narrow = !has_wide_operand(&cell->signature);
-    bool is_short = format >= FORMAT_VOP1 && format <= FORMAT_VOPC;
-    bool has_dpp = format == FORMAT_VOPC ? column >= COLUMN_GFX11 : column >= COLUMN_GFX8;
+    AnyOperand any = any_operand(&cell->signature);
+    bool is_short = format >= FORMAT_VOP1 && format <= FORMAT_VOPC && !any.is_literal;
+    bool crosses_lanes = cell->flags & OPCODE_CROSS_LANE;
+    bool is_plain = !any.is_wide && !crosses_lanes;
+    bool has_sdwa = column >= COLUMN_GFX8 && column <= (cell->flags & OPCODE_READS_RESULT ? COLUMN_GFX8 : COLUMN_GFX10);
+    bool has_dpp = column >= (format == FORMAT_VOPC ? COLUMN_GFX11 : COLUMN_GFX8);
     return TRAIT_IF(is_short || format == FORMAT_VOP3 || format == FORMAT_VOP3P, TRAIT_E64) |
            TRAIT_IF(format == FORMAT_VINTRP && column >= COLUMN_GFX8, TRAIT_E64) |
-           TRAIT_IF(is_short && is_narrow && column >= COLUMN_GFX8 && column <= COLUMN_GFX10, TRAIT_SDWA) |
-           TRAIT_IF(is_short && is_narrow && has_dpp, TRAIT_DPP) |
-           TRAIT_IF((is_short || format == FORMAT_VOP3) && is_narrow && column >= COLUMN_GFX11, TRAIT_E64_DPP);
+           TRAIT_IF(is_short && is_plain && has_sdwa, TRAIT_SDWA) |
+           TRAIT_IF(is_short && has_dpp && (is_plain || (any.is_wide && column_is_cdna(column))), TRAIT_DPP) |
+           TRAIT_IF((is_short || format == FORMAT_VOP3) && is_plain && column >= COLUMN_GFX11, TRAIT_E64_DPP);
 }
 
-static uint64_t modifier_traits(const Cell *cell) {
-    bool gives_float = is_float(&cell->signature.results[0]);
-    return TRAIT_IF(gives_float || is_float(&cell->signature.sources[0]), TRAIT_CLAMP) |
-           TRAIT_IF(gives_float, TRAIT_OMOD);
+static uint64_t modifier_traits(const Cell *cell, Column column) {
+    Format format = cell->form.format;
+    if (cell->unit == UNIT_MATRIX)
+        return 0;
+    if (format == FORMAT_VOP3P)
+        return TRAIT_IF(true, TRAIT_NEGATE) | TRAIT_IF(true, TRAIT_CLAMP) | TRAIT_IF(true, TRAIT_OP_SEL);
+    bool gives_float = type_is_float(cell->signature.results[0].type);
+    bool takes_float = type_is_float(cell->signature.sources[0].type);
+    bool has_halves = column >= (format == FORMAT_VOP3 ? COLUMN_GFX9 : COLUMN_GFX11);
+    return TRAIT_IF(format > FORMAT_SMEM && format != FORMAT_EXP, TRAIT_NEGATE) |
+           TRAIT_IF(gives_float || (takes_float && column >= COLUMN_GFX8), TRAIT_CLAMP) |
+           TRAIT_IF(gives_float && format != FORMAT_VINTERP, TRAIT_OMOD) |
+           TRAIT_IF(format_is_short_vector(format) && column >= COLUMN_GFX11, TRAIT_TRUE16_OP_SEL) |
+           TRAIT_IF(has_halves && any_operand(&cell->signature).is_16_bits, TRAIT_OP_SEL);
 }
 
 static uint64_t memory_traits(const Cell *cell, Column column) {
     Format format = cell->form.format;
-    bool has_gds = column != COLUMN_CDNA2 && column != COLUMN_CDNA3 && column < COLUMN_GFX12;
+    bool has_gds = !column_is_cdna(column) && column < COLUMN_GFX12;
     return TRAIT_IF(true, TRAIT_ADDRESS) | TRAIT_IF(format != FORMAT_SMEM, TRAIT_VECTOR_ADDRESS) |
            TRAIT_IF(format != FORMAT_DS && format != FORMAT_FLAT, TRAIT_BASE) | TRAIT_IF(true, TRAIT_RETURN) |
            TRAIT_IF(format == FORMAT_DS && has_gds, TRAIT_GDS) | TRAIT_IF(format == FORMAT_MIMG, TRAIT_COORDINATES) |
@@ -93,7 +109,7 @@ static void place_memory_sources(Cell *cell) {
 
 static void complete_memory(Cell *cell, Column column) {
     OperandSignature *signature = &cell->signature;
-    bool has_accumulators = column == COLUMN_CDNA2 || column == COLUMN_CDNA3;
+    bool has_accumulators = column_is_cdna(column);
     uint8_t data = cell->form.format == FORMAT_SMEM ? ACCEPTS_SGPR : ACCEPTS_VGPR | has_accumulators * ACCEPTS_AGPR;
     give_default_classes(signature->results, signature->result_count, data);
     give_default_classes(signature->sources, signature->source_count, data);
@@ -111,8 +127,10 @@ static void complete_arithmetic(Cell *cell, Column column) {
     bool is_scalar = cell->form.format <= FORMAT_SOPP;
     give_default_classes(signature->results, signature->result_count, is_scalar ? ACCEPTS_SGPR : ACCEPTS_VGPR);
     give_default_classes(signature->sources, signature->source_count, is_scalar ? SCALAR_SOURCE : ANY_SOURCE);
+    bool negates = form_has(&cell->form, TRAIT_NEGATE);
+    bool is_packed = cell->form.format == FORMAT_VOP3P;
     FOR_EACH_INDEX (index, signature->source_count) {
-        if (form_has(&cell->form, TRAIT_E64) && is_float(&signature->sources[index]) && cell->unit != UNIT_MATRIX)
+        if (negates && (is_packed || type_is_float(signature->sources[index].type)))
             signature->sources[index].accepts |= ACCEPTS_NEGATE;
     }
     if (signature->immediate == IMMEDIATE_LABEL)
@@ -125,7 +143,8 @@ static void complete_arithmetic(Cell *cell, Column column) {
 
 void complete_cell(Cell *cell, Column column) {
     bool is_memory = format_is_memory(cell->form.format);
-    uint64_t by_rule = is_memory ? memory_traits(cell, column) : encoding_traits(cell, column) | modifier_traits(cell);
+    uint64_t by_rule =
+        is_memory ? memory_traits(cell, column) : encoding_traits(cell, column) | modifier_traits(cell, column);
     cell->form.traits = (by_rule | cell->added_traits) & ~cell->dropped_traits;
     if (is_memory)
         complete_memory(cell, column);

@@ -14,6 +14,7 @@ static const struct {
     {"f64", {DATA_DOUBLE, 2, 0, 0}},
     {"i16x2", {DATA_PACKED_INT16, 1, 0, 0}},
     {"f16x2", {DATA_PACKED_HALF, 1, 0, 0}},
+    {"f16splat", {DATA_SPLAT_HALF, 1, 0, 0}},
     {"bf16x2", {DATA_PACKED_BFLOAT, 1, 0, 0}},
     {"f32x2", {DATA_PACKED_FLOAT, 2, 0, 0}},
     {"mask", {DATA_LANE_MASK, 0, ACCEPTS_SGPR, 2}},
@@ -34,6 +35,7 @@ static const char *const immediate_names[] = {
     [IMMEDIATE_INDEX_MODE] = "<index_mode>",
     [IMMEDIATE_VERSION] = "<version>",
     [IMMEDIATE_ATTRIBUTE] = "<attribute>",
+    [IMMEDIATE_EXPORT_TARGET] = "<target>",
 };
 
 /* In the order of OperandAccepts' bits. */

@@ -1,0 +1,46 @@
+/* isa/codec/scalar.c: the scalar ALU and program control. */
+#include "isa/codec/codec.h"
+
+enum { IMMEDIATE_BITS = 16, INDEX_MODE_BITS = 4 };
+
+/* SOP1 and SOPC have no field for an immediate, and keep it in that of a source. */
+static void transfer_immediate_as_source(Codec *codec) {
+    uint32_t *slot = &codec->slots[SLOT_SOURCE_0 + codec->signature->immediate_position];
+    int32_t *immediate = &codec->instruction->fields.immediate;
+    if (codec->is_decoding) {
+        *immediate = (int32_t)*slot;
+    } else {
+        *slot = (uint32_t)*immediate;
+        *immediate = 0;
+    }
+}
+
+static void transfer_immediate(Codec *codec) {
+    int32_t *immediate = &codec->instruction->fields.immediate;
+    ImmediateKind kind = codec->signature->immediate;
+    if (codec->form->format != FORMAT_SOPK && codec->form->format != FORMAT_SOPP)
+        transfer_immediate_as_source(codec);
+    else if (!codec->is_decoding && *immediate < 0 && kind != IMMEDIATE_UNSIGNED)
+        transfer_signed_immediate(codec, IMMEDIATE_BITS);
+}
+
+void transfer_scalar(Codec *codec) {
+    Instruction *instruction = codec->instruction;
+    const OperandSignature *signature = codec->signature;
+    transfer_register(codec, SLOT_RESULT, &instruction->results[0], signature->results[0]);
+    Slot slot = codec->form->format == FORMAT_SOPK ? SLOT_RESULT : SLOT_SOURCE_0;
+    FOR_EACH_INDEX (index, signature->source_count) {
+        if (signature->sources[index].accepts == ACCEPTS_LITERAL)
+            transfer_literal(codec, &instruction->sources[index], signature->sources[index]);
+        else
+            transfer_source(codec, slot++, &instruction->sources[index], signature->sources[index]);
+    }
+    if (signature->immediate)
+        transfer_immediate(codec);
+    else
+        require(codec, !instruction->fields.immediate, "this instruction takes no immediate");
+
+    Opcode opcode = instruction->opcode;
+    if (opcode >= S_WAITCNT_VSCNT && opcode <= S_WAITCNT_LGKMCNT && codec->column >= COLUMN_GFX11)
+        require_of(codec, instruction->sources, operand_is(instruction->sources, REGISTER_NULL), "expected null");
+}

@@ -1,0 +1,16 @@
+/* isa/syntax/symbols.h: the symbolic forms of Fields.immediate where it is an operand, such as hwreg(...) and vmcnt(0).
+ */
+#pragma once
+
+#include "isa/syntax/names.h"
+
+/* A label is the caller's, if it is not a number. */
+void print_immediate(Buffer *out, const Target *target, ImmediateKind kind, uint32_t value);
+uint32_t scan_immediate(Scanner *scanner, ImmediateKind kind);
+
+bool export_target_exists(Column column, int32_t number);
+
+/* counters.c */
+void print_counters(Buffer *out, const Target *target, ImmediateKind kind, uint32_t value);
+/* Takes nothing unless a counter comes next. */
+bool scan_if_counters(Scanner *scanner, ImmediateKind kind, uint32_t *value);
