@@ -44,9 +44,10 @@ static const lanec_option_info option_rows[] = {
     [OPTION_DISASSEMBLE] = {"disassemble", NULL, "reads byte values, such as 0x00 0x00 0x81 0xbf", LANEC_ASSEMBLE},
     [OPTION_DEFSYM] = {"defsym", "NAME=VALUE", "defines a symbol", READING_ASSEMBLY},
     [OPTION_JSON] = {"json", NULL, "prints JSON in place of the table", LANEC_STATS},
-    [OPTION_INSTRUCTION_LIMIT] = {"instruction-limit", "N", "takes a wave that executes more to loop for ever",
-                                  LANEC_RUN},
-    [OPTION_RACES] = {"races", NULL, "reports data races", LANEC_RUN},
+    [OPTION_INSTRUCTION_LIMIT] = {"instruction-limit", "N",
+                                  "takes a wave that executes more to loop for ever (default: 100000000)", LANEC_RUN},
+    [OPTION_RACES] = {"races", NULL, "reports accesses to LDS from two waves with no barrier between them", LANEC_RUN},
+    [OPTION_COUNT_INSTRUCTIONS] = {"count", NULL, "prints how many instructions the waves executed", LANEC_RUN},
 
     /* Code is always position independent, there is one selector, and relaxing what the IR asks for is optional. */
     {"relocation-model", "MODEL", NULL, LANEC_COMPILE},

@@ -31,6 +31,7 @@ typedef enum {
     OPTION_JSON,
     OPTION_INSTRUCTION_LIMIT,
     OPTION_RACES,
+    OPTION_COUNT_INSTRUCTIONS,
     OPTION_READ_COUNT /* those that follow in the table change nothing */
 } Option;
 

@@ -1,5 +1,6 @@
 #include "asm/assembler.h"
 
+#include "asm/r600/statement.h"
 #include "asm/source/directives.h"
 #include "asm/source/fixups.h"
 #include "asm/source/input.h"
@@ -27,6 +28,11 @@ static bool take_statement_part(Assembler *assembler) {
     if (at_statement_end(assembler))
         return false;
     String whole = assembler->rest;
+    bool is_r600 = target_is_r600(assembler->target);
+    if (is_r600 && r600_are_literals(whole)) {
+        r600_assemble_statement(assembler, whole);
+        return false;
+    }
     SourceLocation at = here(assembler);
     String name = is_digit(whole.bytes[0]) ? take_word(assembler) : take_name(assembler);
     if (!name.size)
@@ -43,6 +49,8 @@ static bool take_statement_part(Assembler *assembler) {
     } else if (!expand_macro(assembler, name, at)) {
         if (name.bytes[0] == '.')
             perform_directive(assembler, name, whole);
+        else if (is_r600)
+            r600_assemble_statement(assembler, whole);
         else
             assemble_instruction(assembler, whole);
     }

@@ -1,5 +1,6 @@
 #include "asm/print.h"
 
+#include "asm/r600/listing.h"
 #include "asm/source/scan.h"
 
 enum { COMMENT_COLUMN = 40, TAB_WIDTH = 8, WORD_SIZE = 4 };
@@ -40,7 +41,11 @@ typedef struct {
 
 static void decode_run(ByteRun *run, bool is_bracketed) {
     const uint32_t *words = (const uint32_t *)run->bytes.bytes;
-    for (size_t offset = 0; offset < run->bytes.size;) {
+    bool is_r600 = target_is_r600(run->target);
+    if (is_r600 && run->bytes.size)
+        r600_list_program(run->context, run->out, run->target,
+                          &(R600Listing){buffer_string(&run->bytes), .shows_encoding = run->shows_encoding});
+    for (size_t offset = 0; !is_r600 && offset < run->bytes.size;) {
         Instruction decoded[2];
         size_t words_left = (run->bytes.size - offset) / WORD_SIZE;
         const uint32_t *first = words + offset / WORD_SIZE;

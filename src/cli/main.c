@@ -41,7 +41,7 @@ static const Command commands[] = {
      "  bytes:HEX                       those bytes, by value\n"
      "  in:FILE, inout:FILE             a buffer with the file's bytes; inout writes it back\n"
      "  out:BYTES:FILE                  a zeroed buffer, written to the file\n"
-     "  local:BYTES                     a pointer to that much more LDS\n"
+     "  local:BYTES                     a pointer to that much more LDS; after the last argument, dynamic LDS\n"
      "  null                            a null pointer\n"},
 };
 

@@ -208,3 +208,10 @@ ObjectKernel object_find_kernel(const ObjectFile *object, String name) {
     context_fail(context, object->location, "there is no kernel '%.*s'; `lanec stats` lists them",
                  STRING_ARGUMENTS(name));
 }
+
+void kernel_register_counts(const ObjectKernel *kernel, uint32_t *vgprs, uint32_t *sgprs) {
+    const Document *vector = document_get(kernel->metadata, ".vgpr_count"),
+                   *scalar = document_get(kernel->metadata, ".sgpr_count");
+    *vgprs = vector ? (uint32_t)vector->number : descriptor_vgprs(&kernel->target, &kernel->descriptor);
+    *sgprs = scalar ? (uint32_t)scalar->number : descriptor_sgprs(&kernel->target, &kernel->descriptor);
+}

@@ -47,6 +47,9 @@ ObjectKernels object_kernels(const ObjectFile *object);
 /* Fails, suggesting a name, where there is no such kernel. */
 ObjectKernel object_find_kernel(const ObjectFile *object, String name);
 
+/* The metadata's exact counts where there are any; otherwise the descriptor's, which are rounded up. */
+void kernel_register_counts(const ObjectKernel *kernel, uint32_t *vgprs, uint32_t *sgprs);
+
 /* The symbol "NAME.kd", added if need be. */
 ObjectSymbol *descriptor_symbol_of(ObjectFile *object, const ObjectSymbol *code);
 /* Appends an amdhsa kernel's descriptor to the section, with its symbol and the relocation that finds the code. */

@@ -1,7 +1,5 @@
 #include "object/object.h"
 
-#define S_NOP_WORD UINT32_C(0xbf800000)
-
 ObjectFile *object_create(Context *context, SourceLocation location, const Target *target) {
     ObjectFile *object = NEW(context->arena, ObjectFile);
     object->context = context;

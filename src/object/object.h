@@ -76,6 +76,10 @@ typedef struct {
     StringMap sections_by_name, symbols_by_name;
 } ObjectFile;
 
+/* What pads GCN code. */
+#define S_NOP_WORD UINT32_C(0xbf800000)
+#define S_CODE_END_WORD UINT32_C(0xbf9f0000)
+
 /* No section, and no loaded image, is larger. */
 #define LARGEST_SECTION (UINT64_C(1) << 32)
 

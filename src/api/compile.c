@@ -1,0 +1,238 @@
+/* api/compile.c: the way from IR to an object: read, the module's passes, each function on its own, output. */
+#include "api/targets.h"
+#include "api/workers.h"
+#include "asm/assembler.h"
+#include "asm/listing.h"
+#include "gcn/output/output.h"
+#include "middle/middle.h"
+#include "object/globals.h"
+#include "r600/r600.h"
+#include "reader/reader.h"
+#include "target/processors.h"
+
+#include <unistd.h>
+
+enum { DEFAULT_LEVEL = 2, MOST_THREADS = 1024, MOST_REGISTERS = 512, CONTRACT_FAST = 2, VALUES_WORTH_A_THREAD = 1000 };
+
+typedef struct {
+    Job *job;
+    Module *module;
+    Targets targets;
+    GcnOptions options;
+    PassLog log;
+    ARRAY(Function *) functions;
+    OutputFunction *outputs; /* beside the functions */
+    R600Code **r600_codes;   /* by global */
+} Compilation;
+
+static String assemble_inline(Context *context, const Target *target, SourceLocation at, String text) {
+    uint32_t errors_before = context->error_count;
+    ObjectFile *object = object_create(context, at, target);
+    assemble_text(object, at, text, &(AssemblerOptions){0});
+    if (context->error_count != errors_before)
+        context_unwind(context, context->last_diagnostic);
+    const ObjectSection *code = object->sections.items[0];
+    if (code->relocations.count)
+        context_fail(context, at, "inline assembly that refers to the symbol '%.*s' is not supported",
+                     STRING_ARGUMENTS(code->relocations.items[0].symbol->name));
+    for (uint32_t index = 1; index < object->sections.count; index++)
+        if (section_size(object->sections.items[index]))
+            context_fail(context, at, "inline assembly that writes to another section is not supported");
+    return buffer_string(&code->bytes);
+}
+
+static void read_options(Compilation *compilation) {
+    Context *context = compilation->job->context;
+    const lanec_options *options = compilation->job->options;
+    compilation->options = (GcnOptions){
+        .level = option_choice(context, options, OPTION_LEVEL, DEFAULT_LEVEL),
+        .verifies = option_switch(context, options, OPTION_VERIFY),
+        .contracts = option_choice(context, options, OPTION_FP_CONTRACT, 0) == CONTRACT_FAST,
+        .lists = job_filetype(compilation->job) == FILETYPE_ASSEMBLY,
+        .cycle_counter = (CycleCounter)option_choice(context, options, OPTION_CYCLE_COUNTER, CYCLE_COUNTER_DEFAULT),
+        .sgpr_limit = (uint32_t)option_number(context, options, OPTION_SGPR_LIMIT, 0, MOST_REGISTERS),
+        .vgpr_limit = (uint32_t)option_number(context, options, OPTION_VGPR_LIMIT, 0, MOST_REGISTERS),
+        .assemble = assemble_inline,
+    };
+    compilation->log = (PassLog){
+        .print_after = option_switch(context, options, OPTION_PRINT_AFTER_ALL) ? STRING("all")
+                                                                               : options->values[OPTION_PRINT_AFTER],
+        .is_timing = option_switch(context, options, OPTION_TIME_PASSES),
+        .dump = {.arena = context->arena},
+    };
+}
+
+static MiddleOptions middle_options(const Compilation *compilation, const Target *target, PassLog *log) {
+    const GcnOptions *options = &compilation->options;
+    return (MiddleOptions){.target = target,
+                           .level = options->level,
+                           .verifies = options->verifies,
+                           .contracts = options->contracts,
+                           .log = log};
+}
+
+/* Times a step that leaves no code to print. */
+static void finish_step(Compilation *compilation, const char *name) {
+    size_t dumped = compilation->log.dump.size;
+    pass_log_finish(&compilation->log, name);
+    compilation->log.dump.size = dumped;
+}
+
+static Module *read_inputs(Job *job) {
+    ReaderInput *inputs = NEW_UNSET(job->context->arena, ReaderInput, job->input_count);
+    FOR_EACH_INDEX (index, job->input_count)
+        inputs[index] = (ReaderInput){job_input_name(job, index), job_input_bytes(job, index),
+                                      job->inputs[index].flags & LANEC_INPUT_LIBRARY};
+    return reader_link(job->context, inputs, (uint32_t)job->input_count, job_triple(job, OPTION_MTRIPLE, OPTION_MARCH));
+}
+
+static void define_library_controls(Module *module, const Targets *targets) {
+    const Target *target = targets->shared;
+    IsaVersion version = processor_version(target->processor);
+    reader_define_controls(module,
+                           (LibraryControls){
+                               .isa_version = version.major * 1000 + version.minor * 100 + version.stepping,
+                               .wave_size = target->wave_size,
+                               .code_object_version = target->code_object_version,
+                               .flushes_float_denormals = targets->leader && targets->leader->flushes_float_denormals,
+                           });
+}
+
+static void apply_denormal_options(const Job *job, const Module *module) {
+    enum { IEEE, PRESERVE_SIGN, POSITIVE_ZERO, UNSET = UINT8_MAX };
+    uint32_t general = option_choice(job->context, job->options, OPTION_DENORMALS, IEEE);
+    uint32_t single = option_choice(job->context, job->options, OPTION_FLOAT_DENORMALS, UNSET);
+    FOR_EACH_INDEX (index, general != IEEE || single != UNSET ? module->globals.count : 0) {
+        Function *function = module->globals.items[index]->function;
+        if (!function)
+            continue;
+        if (!function_attribute(function, "denormal-fp-math"))
+            function->flushes_other_denormals = general == PRESERVE_SIGN || general == POSITIVE_ZERO;
+        if (!function_attribute(function, "denormal-fp-math-f32"))
+            function->flushes_float_denormals = single == UNSET ? function->flushes_other_denormals
+                                                                : single == PRESERVE_SIGN || single == POSITIVE_ZERO;
+    }
+}
+
+static void list_functions(Compilation *compilation) {
+    Arena *arena = compilation->job->context->arena;
+    const Module *module = compilation->module;
+    FOR_EACH_INDEX (index, module->globals.count)
+        if (module->globals.items[index]->kind == GLOBAL_FUNCTION && global_is_emitted(module->globals.items[index]))
+            ARRAY_PUSH(arena, compilation->functions, module->globals.items[index]->function);
+    compilation->r600_codes = NEW_ARRAY(arena, R600Code *, module->globals.count);
+    compilation->outputs = NEW_ARRAY(arena, OutputFunction, compilation->functions.count);
+    FOR_EACH_INDEX (index, compilation->functions.count)
+        compilation->outputs[index].target =
+            function_target(&compilation->targets, compilation->functions.items[index]);
+}
+
+static uint32_t choose_thread_count(const Compilation *compilation) {
+    uint64_t asked =
+        option_number(compilation->job->context, compilation->job->options, OPTION_THREADS, 0, MOST_THREADS);
+    if (asked)
+        return (uint32_t)asked;
+    uint64_t values = 0;
+    FOR_EACH_INDEX (index, compilation->functions.count)
+        values += compilation->functions.items[index]->value_count;
+    long cores = values >= 2 * VALUES_WORTH_A_THREAD ? sysconf(_SC_NPROCESSORS_ONLN) : 1;
+    return (uint32_t)MIN((uint64_t)MAX(cores, 1), values / VALUES_WORTH_A_THREAD);
+}
+
+static void compile_function(void *data, uint32_t index, Workspace *workspace) {
+    const Compilation *compilation = data;
+    Function *function = compilation->functions.items[index];
+    GcnOptions options = compilation->options;
+    options.target = compilation->outputs[index].target;
+    options.log = &workspace->log;
+
+    function->context = workspace->context;
+    function->arena = workspace->arena;
+    MiddleOptions middle = middle_options(compilation, options.target, options.log);
+    middle_run_on_function(function, &middle);
+    if (target_is_r600(options.target))
+        compilation->r600_codes[function->global->id] =
+            r600_compile(function, options.target, options.log, workspace->context->arena);
+    else
+        compilation->outputs[index].compiled = gcn_compile(function, &options, workspace->context->arena);
+}
+
+static void list_object(const Compilation *compilation, ObjectFile *object) {
+    Arena *arena = object->context->arena;
+    String *bodies = NEW_ARRAY(arena, String, object->symbols.count);
+    FOR_EACH_INDEX (index, compilation->functions.count)
+        if (compilation->outputs[index].symbol)
+            bodies[compilation->outputs[index].symbol->index] = compilation->outputs[index].compiled->listing;
+    compilation->job->output =
+        list_assembly(object, &(ListingOptions){.bodies = bodies, .body_count = object->symbols.count});
+}
+
+static void write_output(void *data) {
+    Compilation *compilation = data;
+    Job *job = compilation->job;
+    const Module *module = compilation->module;
+    FOR_EACH_INDEX (index, compilation->functions.count) {
+        compilation->functions.items[index]->context = job->context;
+        compilation->functions.items[index]->arena = job->context->arena;
+    }
+    pass_log_start(&compilation->log);
+    ObjectFile *object = object_create(job->context, NO_LOCATION, compilation->targets.shared);
+
+    if (module->assembly.size)
+        assemble_text(object, module->triple_location, module->assembly, &(AssemblerOptions){0});
+    if (target_is_r600(&object->target))
+        r600_fill_object(object, module, compilation->r600_codes);
+    else
+        gcn_output(object, module, compilation->outputs, compilation->functions.count);
+    if (compilation->options.lists && !job->context->error_count)
+        list_object(compilation, object);
+    job_write_object(job, object);
+    finish_step(compilation, "output");
+}
+
+static void compile_module(void *data) {
+    Compilation *compilation = data;
+    Job *job = compilation->job;
+    pass_log_start(&compilation->log);
+    compilation->module = read_inputs(job);
+    finish_step(compilation, "read");
+    compilation->targets = choose_targets(job, compilation->module);
+    apply_denormal_options(job, compilation->module);
+    define_library_controls(compilation->module, &compilation->targets);
+    MiddleOptions middle = middle_options(compilation, compilation->targets.shared, &compilation->log);
+    middle_run_on_module(compilation->module, &middle);
+    list_functions(compilation);
+    Tasks tasks = {compilation->functions.count, choose_thread_count(compilation), compile_function, write_output,
+                   compilation};
+    run_tasks(job, &tasks, &compilation->log);
+}
+
+static void print_times(Buffer *out, const PassLog *log) {
+    uint64_t total = 0;
+    FOR_EACH_INDEX (index, log->times.count)
+        total += log->times.items[index].nanoseconds;
+    FOR_EACH_INDEX (index, log->times.count) {
+        const PassTime *time = &log->times.items[index];
+        buffer_format(out, "%10.3f ms %5.1f%%  %s\n", time->nanoseconds / 1e6,
+                      100.0 * time->nanoseconds / MAX(total, 1), time->name);
+    }
+    buffer_format(out, "%10.3f ms         in all\n", total / 1e6);
+}
+
+static void compile(Job *job) {
+    Compilation compilation = {.job = job};
+    read_options(&compilation);
+    Status status = context_guard(job->context, compile_module, &compilation);
+    job->log = compilation.log.dump;
+    if (status.error)
+        context_unwind(job->context, status.error);
+    if (compilation.log.print_after.size && !job->log.size)
+        context_report(job->context, SEVERITY_WARNING, NO_LOCATION,
+                       "no pass named '%s' has run; -time-passes lists them", compilation.log.print_after.bytes);
+    if (compilation.log.is_timing)
+        print_times(&job->log, &compilation.log);
+}
+
+lanec_result *lanec_compile(const lanec_options *options, const lanec_input *inputs, size_t count) {
+    return job_perform(options, inputs, count, compile, NULL);
+}

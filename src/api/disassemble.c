@@ -1,0 +1,19 @@
+#include "api/job.h"
+#include "asm/listing.h"
+
+static void disassemble(Job *job) {
+    ObjectFile *object = job_read_object(job, 0);
+    ListingOptions options = {.shows_encoding = option_switch(job->context, job->options, OPTION_SHOW_ENCODING)};
+    String features = job->options->values[OPTION_MATTR];
+    if (features.size) {
+        Target *chosen = NEW(job->context->arena, Target);
+        *chosen = target_create(job->context, NO_LOCATION, target_id(job->context->arena, &object->target),
+                                string_from(object->target.name), features);
+        options.target = chosen;
+    }
+    job->output = list_assembly(object, &options);
+}
+
+lanec_result *lanec_disassemble(const lanec_options *options, const lanec_input *input) {
+    return job_perform(options, input, 1, disassemble, NULL);
+}

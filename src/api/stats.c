@@ -1,0 +1,21 @@
+#include "asm/stats.h"
+#include "api/job.h"
+
+static void report_stats(Job *job) {
+    ObjectStats stats[2];
+    if (job->input_count > COUNT_OF(stats))
+        context_fail(job->context, NO_LOCATION, "stats takes one object, or two to compare");
+    FOR_EACH_INDEX (index, job->input_count)
+        stats[index] = gather_stats(job_read_object(job, index));
+    Buffer out = {.arena = job->context->arena};
+    const ObjectStats *after = job->input_count > 1 ? &stats[1] : NULL;
+    if (option_switch(job->context, job->options, OPTION_JSON))
+        print_stats_json(&out, &stats[0], after);
+    else
+        print_stats_table(&out, &stats[0], after);
+    job->output = buffer_string(&out);
+}
+
+lanec_result *lanec_stats(const lanec_options *options, const lanec_input *inputs, size_t count) {
+    return job_perform(options, inputs, count, report_stats, NULL);
+}

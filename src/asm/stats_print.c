@@ -1,0 +1,225 @@
+/* asm/stats_print.c: kernels' figures as a table or as JSON. */
+#include "asm/stats.h"
+
+typedef enum { FOR_ALL, FOR_GCN, FOR_ACCUMULATORS, FOR_R600 } Audience;
+
+static const struct {
+    char heading[16], key[16];
+    Audience audience;
+} figure_rows[FIGURE_COUNT] = {
+    [FIGURE_VGPRS] = {"VGPRs", "vgprs", FOR_GCN},
+    [FIGURE_AGPRS] = {"AGPRs", "agprs", FOR_ACCUMULATORS},
+    [FIGURE_SGPRS] = {"SGPRs", "sgprs", FOR_GCN},
+    [FIGURE_VGPR_SPILLS] = {"V-spills", "vgpr_spills", FOR_GCN},
+    [FIGURE_SGPR_SPILLS] = {"S-spills", "sgpr_spills", FOR_GCN},
+    [FIGURE_GPRS] = {"GPRs", "gprs", FOR_R600},
+    [FIGURE_STACK_ENTRIES] = {"stack", "stack_entries", FOR_R600},
+    [FIGURE_ALU_GROUPS] = {"groups", "alu_groups", FOR_R600},
+    [FIGURE_CLAUSES] = {"clauses", "clauses", FOR_R600},
+    [FIGURE_SCRATCH] = {"scratch", "scratch_bytes", FOR_GCN},
+    [FIGURE_LDS] = {"LDS", "lds_bytes", FOR_ALL},
+    [FIGURE_CODE] = {"code", "code_bytes", FOR_ALL},
+    [FIGURE_INSTRUCTIONS] = {"instructions", "instructions", FOR_ALL},
+    [FIGURE_WAVE_SIZE] = {"wave", "wave_size", FOR_ALL},
+    [FIGURE_OCCUPANCY] = {"occupancy", "occupancy", FOR_GCN},
+};
+
+static const struct {
+    char phrase[20], key[16], unit[8];
+} limit_rows[LIMIT_COUNT] = {
+    [LIMIT_HARDWARE] = {"the hardware", "hardware", ""},
+    [LIMIT_VGPRS] = {"VGPRs", "vgprs", ""},
+    [LIMIT_SGPRS] = {"SGPRs", "sgprs", ""},
+    [LIMIT_LDS] = {"LDS", "lds_bytes", " bytes"},
+    [LIMIT_GROUP_SIZE] = {"work-group size", "group_size", ""},
+};
+
+static bool applies(const Target *target, Figure figure) {
+    switch (figure_rows[figure].audience) {
+    case FOR_GCN: return !target_is_r600(target);
+    case FOR_ACCUMULATORS: return target_has(target, FEATURE_MAI_INSTS);
+    case FOR_R600: return target_is_r600(target);
+    default: return true;
+    }
+}
+
+/* One kernel in the two objects; either may lack it. */
+typedef struct {
+    String name;
+    const KernelStats *before, *after;
+} Pair;
+
+typedef ARRAY(Pair) Pairs;
+
+static Pairs match_kernels(Arena *arena, const ObjectStats *before, const ObjectStats *after) {
+    Pairs pairs = {0};
+    StringMap by_name = {0};
+    ARRAY_RESERVE(arena, pairs, before->kernels.count + (after ? after->kernels.count : 0)); /* so that none moves */
+    FOR_EACH_INDEX (index, before->kernels.count) {
+        const KernelStats *kernel = &before->kernels.items[index];
+        ARRAY_PUSH(arena, pairs, (Pair){kernel->name, kernel, NULL});
+        *string_map_slot(arena, &by_name, kernel->name) = &ARRAY_LAST(pairs);
+    }
+    FOR_EACH_INDEX (index, after ? after->kernels.count : 0) {
+        const KernelStats *kernel = &after->kernels.items[index];
+        Pair *pair = string_map_get(&by_name, kernel->name);
+        if (pair)
+            pair->after = kernel;
+        else
+            ARRAY_PUSH(arena, pairs, (Pair){kernel->name, NULL, kernel});
+    }
+    return pairs;
+}
+
+enum { NAME_COLUMN = FIGURE_COUNT, REMARK_COLUMN, COLUMN_COUNT };
+
+typedef struct {
+    String cells[COLUMN_COUNT];
+} TableRow;
+
+static String describe_figure(Arena *arena, const Pair *pair, Figure figure) {
+    const KernelStats *latest = pair->after ? pair->after : pair->before;
+    Buffer text = {.arena = arena};
+    if (pair->before && pair->before->figures[figure] != latest->figures[figure])
+        buffer_format(&text, "%llu -> ", (unsigned long long)pair->before->figures[figure]);
+    buffer_format(&text, "%llu%s", (unsigned long long)latest->figures[figure],
+                  figure == FIGURE_SCRATCH && latest->has_dynamic_stack ? "+" : "");
+    return buffer_string(&text);
+}
+
+static String describe_limits(Arena *arena, const KernelStats *kernel) {
+    Buffer text = {.arena = arena};
+    FOR_EACH_INDEX (limit, LIMIT_COUNT) {
+        if (!(kernel->limits >> limit & 1))
+            continue;
+        buffer_format(&text, "%s%s", text.size ? " and " : "", limit_rows[limit].phrase);
+        if (kernel->fewer[limit])
+            buffer_format(&text, " (%u%s fewer would raise it)", kernel->fewer[limit], limit_rows[limit].unit);
+    }
+    return buffer_string(&text);
+}
+
+static TableRow describe_pair(Arena *arena, const Pair *pair, bool compares) {
+    TableRow row;
+    FOR_EACH_INDEX (figure, FIGURE_COUNT)
+        row.cells[figure] = describe_figure(arena, pair, figure);
+    const char *note = !pair->before ? " (new)" : compares && !pair->after ? " (gone)" : "";
+    String name = row.cells[NAME_COLUMN] = string_format(arena, "%.*s%s", STRING_ARGUMENTS(pair->name), note);
+    FOR_EACH_INDEX (index, name.size)
+        if ((unsigned char)name.bytes[index] < ' ')
+            ((char *)name.bytes)[index] = '?';
+    row.cells[REMARK_COLUMN] = describe_limits(arena, pair->after ? pair->after : pair->before);
+    return row;
+}
+
+static void print_row(Buffer *out, const TableRow *row, const int *widths) {
+    buffer_format(out, "%-*.*s", widths[NAME_COLUMN], STRING_ARGUMENTS(row->cells[NAME_COLUMN]));
+    FOR_EACH_INDEX (figure, FIGURE_COUNT)
+        if (widths[figure])
+            buffer_format(out, "  %*.*s", widths[figure], STRING_ARGUMENTS(row->cells[figure]));
+    buffer_format(out, "%s%.*s\n", row->cells[REMARK_COLUMN].size ? "  " : "",
+                  STRING_ARGUMENTS(row->cells[REMARK_COLUMN]));
+}
+
+void print_stats_table(Buffer *out, const ObjectStats *before, const ObjectStats *after) {
+    Pairs pairs = match_kernels(out->arena, before, after);
+    TableRow *rows = NEW_ARRAY(out->arena, TableRow, pairs.count + 1);
+    rows[0].cells[NAME_COLUMN] = STRING("kernel");
+    rows[0].cells[REMARK_COLUMN] = string_from(target_is_r600(before->target) ? "" : "limited by");
+    FOR_EACH_INDEX (figure, FIGURE_COUNT)
+        rows[0].cells[figure] = string_from(figure_rows[figure].heading);
+    FOR_EACH_INDEX (index, pairs.count)
+        rows[index + 1] = describe_pair(out->arena, &pairs.items[index], after != NULL);
+    int widths[COLUMN_COUNT] = {0};
+    FOR_EACH_INDEX (column, COLUMN_COUNT)
+        if (column >= FIGURE_COUNT || applies(before->target, column) || (after && applies(after->target, column)))
+            FOR_EACH_INDEX (index, pairs.count + 1)
+                widths[column] = MAX(widths[column], (int)rows[index].cells[column].size);
+    FOR_EACH_INDEX (index, pairs.count + 1)
+        print_row(out, &rows[index], widths);
+}
+
+static void print_json_figures(Buffer *out, const Target *target, const KernelStats *kernel) {
+    const char *separator = "";
+    FOR_EACH_INDEX (figure, FIGURE_COUNT) {
+        if (applies(target, figure)) {
+            buffer_format(out, "%s\"%s\": %llu", separator, figure_rows[figure].key,
+                          (unsigned long long)kernel->figures[figure]);
+            separator = ", ";
+        }
+    }
+    if (target_is_r600(target))
+        return;
+    buffer_format(out, ", \"dynamic_stack\": %s, \"limited_by\": [", kernel->has_dynamic_stack ? "true" : "false");
+    separator = "";
+    FOR_EACH_INDEX (limit, LIMIT_COUNT) {
+        if (kernel->limits >> limit & 1) {
+            buffer_format(out, "%s{\"resource\": \"%s\", \"fewer_to_raise\": ", separator, limit_rows[limit].key);
+            buffer_format(out, kernel->fewer[limit] ? "%u}" : "null}", kernel->fewer[limit]);
+            separator = ", ";
+        }
+    }
+    buffer_append_char(out, ']');
+}
+
+static void print_json_side(Buffer *out, const char *key, const Target *target, const KernelStats *kernel) {
+    buffer_format(out, ", \"%s\": %s", key, kernel ? "{" : "null");
+    if (kernel) {
+        print_json_figures(out, target, kernel);
+        buffer_append_char(out, '}');
+    }
+}
+
+/* How many bytes make the well-formed UTF-8 character at the start of the text; 0 where there is none. */
+static size_t character_size(const unsigned char *text, size_t size) {
+    size_t count = text[0] < 0x80   ? 1
+                   : text[0] < 0xc2 ? 0
+                   : text[0] < 0xe0 ? 2
+                   : text[0] < 0xf0 ? 3
+                   : text[0] < 0xf5 ? 4
+                                    : 0;
+    for (size_t index = 1; index < count; index++)
+        if (index >= size || (text[index] & 0xc0) != 0x80)
+            return 0;
+    uint32_t start = count > 2 ? (uint32_t)text[0] << 8 | text[1] : 0;
+    bool is_overlong = (start >= 0xe080 && start < 0xe0a0) || (start >= 0xf080 && start < 0xf090);
+    bool is_no_character = (start >= 0xeda0 && start < 0xee00) || start >= 0xf490;
+    return is_overlong || is_no_character ? 0 : count;
+}
+
+static void print_json_string(Buffer *out, String text) {
+    const unsigned char *bytes = (const unsigned char *)text.bytes;
+    buffer_append_char(out, '"');
+    for (size_t index = 0; index < text.size;) {
+        size_t size = character_size(bytes + index, text.size - index);
+        if (!size || bytes[index] < ' ' || bytes[index] == '"' || bytes[index] == '\\')
+            buffer_format(out, "\\u%04x", bytes[index]);
+        else
+            buffer_append(out, bytes + index, size);
+        index += MAX(size, 1);
+    }
+    buffer_append_char(out, '"');
+}
+
+void print_stats_json(Buffer *out, const ObjectStats *before, const ObjectStats *after) {
+    Pairs pairs = match_kernels(out->arena, before, after);
+    if (after)
+        buffer_format(out, "{\"cpu_before\": \"%s\", \"cpu_after\": \"%s\", \"kernels\": [", before->target->name,
+                      after->target->name);
+    else
+        buffer_format(out, "{\"cpu\": \"%s\", \"kernels\": [", before->target->name);
+    FOR_EACH_INDEX (index, pairs.count) {
+        const Pair *pair = &pairs.items[index];
+        buffer_format(out, "%s\n  {\"name\": ", index ? "," : "");
+        print_json_string(out, pair->name);
+        if (after) {
+            print_json_side(out, "before", before->target, pair->before);
+            print_json_side(out, "after", after->target, pair->after);
+        } else {
+            buffer_append_text(out, ", ");
+            print_json_figures(out, before->target, pair->before);
+        }
+        buffer_append_char(out, '}');
+    }
+    buffer_append_text(out, "\n]}\n");
+}

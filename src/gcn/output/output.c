@@ -1,0 +1,120 @@
+#include "gcn/output/output.h"
+
+#include "gcn/output/kernel_metadata.h"
+#include "object/globals.h"
+#include "object/line_table.h"
+
+enum { ENTRY_ALIGNMENT = 256, DESCRIPTOR_ALIGNMENT = 64 };
+
+typedef struct {
+    ObjectFile *object;
+    Arena *arena;
+    Document *kernels;
+    LineTable lines;
+} Output;
+
+static void add_references(ObjectFile *object, ObjectSection *section, const CompiledFunction *compiled) {
+    static const RelocationType types[] = {
+        [REFERENCE_ABSOLUTE_LOW] = RELOCATION_ABS32_LO, [REFERENCE_ABSOLUTE_HIGH] = RELOCATION_ABS32_HI,
+        [REFERENCE_RELATIVE_LOW] = RELOCATION_REL32_LO, [REFERENCE_RELATIVE_HIGH] = RELOCATION_REL32_HI,
+        [REFERENCE_GOT_LOW] = RELOCATION_GOTPCREL32_LO, [REFERENCE_GOT_HIGH] = RELOCATION_GOTPCREL32_HI,
+    };
+    FOR_EACH_INDEX (index, compiled->references.count) {
+        const CodeReference *reference = &compiled->references.items[index];
+        ObjectSymbol *symbol =
+            reference->global ? global_symbol(object, reference->global) : object_symbol(object, reference->name);
+        if (!reference->global && !symbol->definition)
+            symbol->binding = STB_GLOBAL;
+        section_add_relocation(section, (ObjectRelocation){section->bytes.size + reference->offset,
+                                                           types[reference->kind], symbol, reference->addend});
+    }
+}
+
+static void add_lines(Output *output, ObjectSection *section, const CompiledFunction *compiled) {
+    const Module *module = compiled->function->module;
+    FOR_EACH_INDEX (index, compiled->lines.count) {
+        const DebugLocation *place = &module->debug_locations.items[compiled->lines.items[index].debug_location];
+        if (place->file >= module->debug_files.count || !module->debug_files.items[place->file].name.size)
+            continue;
+        const DebugFile *file = &module->debug_files.items[place->file];
+        line_table_set_file(output->arena, &output->lines, place->file, (LineFile){file->directory, file->name});
+        LineRow row = {section, section->bytes.size + compiled->lines.items[index].offset, place->file, place->line,
+                       place->column};
+        ARRAY_PUSH(output->arena, output->lines.rows, row);
+    }
+}
+
+static void describe_to_loader(Output *output, ObjectSymbol *symbol, const EntryPoint *entry) {
+    ObjectFile *object = output->object;
+    if (object->target.os == OS_AMDHSA) {
+        ObjectSection *constants = object_section(object, STRING(".rodata"));
+        section_align(object, constants, DESCRIPTOR_ALIGNMENT);
+        object_add_descriptor(object, constants, symbol, &entry->descriptor);
+        document_add(output->arena, output->kernels, NULL, kernel_metadata(output->arena, entry, symbol->name));
+        return;
+    }
+    add_config_record(object, entry);
+    if (object->target.os == OS_MESA3D && entry->function->signature.convention == CONVENTION_KERNEL) {
+        KernelCodeHeader header = entry_code_header(entry);
+        buffer_append(&symbol->section->bytes, &header, sizeof header);
+        symbol->type = STT_AMDGPU_HSA_KERNEL;
+    }
+}
+
+static void add_function(Output *output, OutputFunction *function, const Usage *usage) {
+    ObjectFile *object = output->object;
+    const CompiledFunction *compiled = function->compiled;
+    const Global *global = compiled->function->global;
+    bool is_entry = function_is_entry_point(compiled->function);
+    ObjectSection *section = object_section(object, global->section.size ? global->section : STRING(".text"));
+    if (section->type != SHT_PROGBITS)
+        context_fail(object->context, global->location, "the section '%.*s' cannot hold code",
+                     STRING_ARGUMENTS(section->name));
+    section->flags |= SHF_ALLOC | SHF_EXECINSTR;
+    ObjectSymbol *symbol = function->symbol =
+        object_define_global(object, global, section, is_entry ? ENTRY_ALIGNMENT : sizeof(uint32_t));
+    if (is_entry) {
+        EntryPoint entry = describe_entry_point(object->context, function, usage);
+        describe_to_loader(output, symbol, &entry);
+    } else if (object->target.os != OS_AMDHSA) {
+        add_config_record(object, NULL);
+    }
+    add_references(object, section, compiled);
+    add_lines(output, section, compiled);
+    buffer_append_string(&section->bytes, compiled->code);
+    symbol->size = section->bytes.size - symbol->value;
+}
+
+/* Instructions are fetched some cache lines ahead, and that must not run off the end of the code. */
+static void pad_code(const Target *target, ObjectSection *section) {
+    bool is_cdna = target_has(target, FEATURE_GFX90A_INSTS);
+    if (target->os != OS_AMDHSA || (target->generation < GFX10 && !is_cdna))
+        return;
+    uint64_t line = target->generation >= GFX11 ? 128 : 64;
+    uint64_t end = round_up(section->bytes.size, line) + (is_cdna ? 16 : 3) * line;
+    while (section->bytes.size < end)
+        append_number(&section->bytes, is_cdna ? S_NOP_WORD : S_CODE_END_WORD, sizeof(uint32_t));
+}
+
+void gcn_output(ObjectFile *object, const Module *module, OutputFunction *functions, uint32_t count) {
+    Arena *arena = object->context->arena;
+    Output output = {object, arena, .kernels = document_create(arena, DOCUMENT_ARRAY)};
+    ObjectSection *text = object_section(object, STRING(".text"));
+    const Usage *usages = total_usage(module, functions, count);
+    FOR_EACH_INDEX (index, count)
+        add_function(&output, &functions[index], &usages[index]);
+    if (output.lines.rows.count)
+        object_add_line_table(object, &output.lines);
+    if (text->bytes.size)
+        pad_code(&object->target, text);
+    FOR_EACH_INDEX (index, module->globals.count) {
+        const Global *global = module->globals.items[index];
+        if (global->kind == GLOBAL_VARIABLE && global_is_emitted(global))
+            object_add_variable(object, global, NULL);
+    }
+    object_add_aliases(object, module);
+    if (object->target.os == OS_AMDHSA)
+        object_add_metadata(object, module_metadata(arena, module, &object->target, output.kernels));
+    else
+        object_add_note(object, "AMD", NOTE_HSA_ISA_NAME, target_id(arena, &object->target));
+}
