@@ -180,7 +180,8 @@ static void finish_exports(Emitter *emitter) {
 
 static void end_program(Emitter *emitter, const Step *step) {
     finish_exports(emitter);
-    if (step->clauses.count && ARRAY_LAST(emitter->flow).opcode == R600_RAT_STORE_RAW)
+    R600Opcode last = step->clauses.count ? ARRAY_LAST(emitter->flow).opcode : R600_INVALID;
+    if (last == R600_RAT_STORE_RAW || (last == R600_CF_EXPORT_DONE && emitter->machine->family != R600_FAMILY_CAYMAN))
         ARRAY_LAST(emitter->flow).flow.ends_program = true;
     add_flow(emitter, R600_CF_END);
     if (emitter->flow.count % R600_FETCH_SLOTS)

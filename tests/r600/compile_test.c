@@ -1,0 +1,169 @@
+/* The interface of a compiled kernel, its listing, and what the compiler refuses. */
+#include "object/r600_program.h"
+#include "r600/harness.h"
+
+#define KERNEL(body) \
+    "define amdgpu_kernel void @test(ptr addrspace(1) %out, ptr addrspace(1) %in) {\n" body "\nret void\n}\n"
+
+/* The last work-item of the last group stores what it knows of the grid. */
+static const char *grid_kernel(Arena *arena) {
+    static const char *const intrinsics[] = {"ngroups", "global.size", "local.size", "tgid", "tidig"};
+    Buffer ir = {.arena = arena};
+    buffer_append_text(&ir, "define amdgpu_kernel void @test(i8 %first, ptr addrspace(1) %out, i16 %last) {\n"
+                            "%implicit = call ptr addrspace(7) @llvm.r600.implicitarg.ptr()\n");
+    FOR_EACH_INDEX (index, 19) {
+        if (index < 15)
+            buffer_format(&ir, "%%v%u = call i32 @llvm.r600.read.%s.%c()\n", index, intrinsics[index / 3],
+                          "xyz"[index % 3]);
+        else
+            buffer_format(&ir,
+                          "%%p%u = getelementptr i32, ptr addrspace(7) %%implicit, i32 %u\n"
+                          "%%v%u = load i32, ptr addrspace(7) %%p%u\n",
+                          index, index - 15, index, index);
+        buffer_format(&ir, "%%to%u = getelementptr i32, ptr addrspace(1) %%out, i32 %u\n", index, index);
+        buffer_format(&ir, "%%old%u = atomicrmw umax ptr addrspace(1) %%to%u, i32 %%v%u monotonic\n", index, index,
+                      index);
+    }
+    buffer_append(&ir, "ret void\n}\n", sizeof "ret void\n}\n");
+    return ir.bytes;
+}
+
+static void grid_intrinsics_describe_the_dispatch(void **state) {
+    static const uint32_t expected[] = {2, 3, 4, 10, 18, 28, 5, 6, 7, 1, 2, 3, 4, 5, 6, 3, 11, 12, 13};
+    FOR_EACH_INDEX (index, BUILD_COUNT) {
+        Build build = nth_build(state, index);
+        uint32_t out[COUNT_OF(expected)] = {0};
+        lanec_argument arguments[] = {{LANEC_ARGUMENT_VALUE, &(uint8_t){1}, 1},
+                                      {LANEC_ARGUMENT_BUFFER, out, sizeof out},
+                                      {LANEC_ARGUMENT_VALUE, &(uint16_t){2}, 2}};
+        lanec_launch dispatch = {"test", 3, {10, 18, 28}, {5, 6, 7}, {11, 12, 13}, arguments, COUNT_OF(arguments)};
+        succeeded(launch(build, succeeded(compile(build, grid_kernel(build.arena), "obj")), &dispatch));
+        assert_memory_equal(out, expected, sizeof out);
+    }
+}
+
+static ObjectFile *read_object(Context *context, String bytes) {
+    return object_read(context, context_add_source(context, "test.o", bytes, true));
+}
+
+static void expect_same_sections(Context *context, String first, String second) {
+    static const char *const names[] = {".text", ".AMDGPU.config"};
+    FOR_EACH_INDEX (index, COUNT_OF(names)) {
+        const ObjectSection *a = object_find_section(read_object(context, first), string_from(names[index]));
+        const ObjectSection *b = object_find_section(read_object(context, second), string_from(names[index]));
+        assert_true(string_equal(buffer_string(&a->bytes), buffer_string(&b->bytes)));
+        assert_int_equal(a->relocations.count, b->relocations.count);
+    }
+}
+
+static const char table_kernel[] = "@table = internal addrspace(4) constant [3 x i16] [i16 7, i16 -8, i16 9]\n" KERNEL(
+    "%id = call i32 @llvm.r600.read.tidig.x()\n"
+    "%from = getelementptr i16, ptr addrspace(4) @table, i32 %id\n"
+    "%entry = load i16, ptr addrspace(4) %from\n"
+    "%number = sitofp i16 %entry to float\n"
+    "%power = call float @llvm.amdgcn.exp2.f32(float %number)\n"
+    "%to = getelementptr float, ptr addrspace(1) %out, i32 %id\n"
+    "store float %power, ptr addrspace(1) %to");
+
+static void listings_assemble_to_the_same_program(void **state) {
+    FOR_EACH_INDEX (index, BUILD_COUNT) {
+        Build build = nth_build(state, index);
+        String object = succeeded(compile(build, table_kernel, "obj"));
+        String listings[] = {succeeded(compile(build, table_kernel, "asm")), succeeded(disassemble(build, object))};
+        FOR_EACH_INDEX (listing, COUNT_OF(listings)) {
+            String assembled = succeeded(assemble(build, listings[listing].bytes));
+            expect_same_sections(*state, object, assembled);
+            float out[3] = {0};
+            succeeded(run(build, assembled, COUNT_OF(out), out, sizeof out, out, sizeof out));
+            assert_memory_equal(out, ((float[]){128, 1 / 256.0f, 512}), sizeof out);
+        }
+    }
+}
+
+/* A chain that is too long for one ALU clause, on more loads than fit one fetch clause. */
+static void long_clauses_are_split(void **state) {
+    enum { LOADS = 70 };
+    Build build = build_for(state, "redwood");
+    Buffer body = {.arena = build.arena};
+    uint32_t in[2 * LOADS], out, expected = 0;
+    buffer_append_text(&body, "%sum0 = freeze i32 0\n");
+    FOR_EACH_INDEX (n, LOADS) {
+        buffer_format(&body, "%%p%u = getelementptr inbounds i64, ptr addrspace(1) %%in, i32 %u\n", n, n);
+        buffer_format(&body, "%%v%u = load i32, ptr addrspace(1) %%p%u\n%%m%u = mul i32 %%sum%u, 77\n", n, n, n, n);
+        buffer_format(&body, "%%sum%u = xor i32 %%m%u, %%v%u\n", n + 1, n, n);
+        in[2 * n] = in[2 * n + 1] = n * 0x9e3779b1u;
+        expected = expected * 77 ^ in[2 * n];
+    }
+    String ir = string_format(build.arena,
+                              "define amdgpu_kernel void @test(ptr addrspace(1) %%out, ptr addrspace(1) %%in) {\n"
+                              "%.*sstore i32 %%sum%d, ptr addrspace(1) %%out\nret void\n}",
+                              STRING_ARGUMENTS(buffer_string(&body)), LOADS);
+    succeeded(run(build, succeeded(compile(build, ir.bytes, "obj")), 1, &out, sizeof out, in, sizeof in));
+    assert_int_equal(out, expected);
+    String listing = succeeded(compile(build, ir.bytes, "asm"));
+    assert_true(count_occurrences(listing, "Fetch clause") >= 5 && count_occurrences(listing, "ALU clause") >= 3);
+}
+
+static void what_the_gpu_lacks_is_refused_at_its_line(void **state) {
+    static const struct {
+        const char *cpu, *ir, *error;
+        uint32_t line;
+    } rows[] = {
+        {"rv770", KERNEL("store i32 1, ptr addrspace(1) %out"), "writing to global memory is not supported on rv770",
+         2},
+        {"r600", KERNEL("call void @llvm.r600.group.barrier()"), "GROUP_BARRIER, which r600 lacks", 2},
+        {"redwood",
+         KERNEL("%a = load float, ptr addrspace(1) %in\n%b = call float @llvm.fma.f32(float %a, float %a, float %a)\n"
+                "store float %b, ptr addrspace(1) %out"),
+         "llvm.fma is not supported on redwood", 3},
+        {"cypress",
+         KERNEL("%a = load double, ptr addrspace(1) %in\n%b = fadd double %a, %a\n"
+                "store double %b, ptr addrspace(1) %out"),
+         "double-precision", 3},
+        {"cayman", KERNEL("%a = alloca [600 x i32], addrspace(5)\nstore volatile i32 0, ptr addrspace(5) %a"),
+         "private memory is kept in registers", 2},
+        {"cayman",
+         KERNEL("%a = load volatile <512 x i32>, ptr addrspace(1) %in\n"
+                "store volatile <512 x i32> %a, ptr addrspace(1) %out"),
+         "more than the 124 registers", 2},
+        {"cayman", "declare void @elsewhere()\n" KERNEL("call void @elsewhere()"), "call", 3},
+    };
+    FOR_EACH_INDEX (index, COUNT_OF(rows)) {
+        Outcome outcome = compile(build_for(state, rows[index].cpu), rows[index].ir, "obj");
+        expect_error(outcome, rows[index].error);
+        assert_int_equal(outcome.line, rows[index].line);
+    }
+}
+
+static Outcome compile_nested_loops(Build build, uint32_t depth) {
+    Buffer ir = {.arena = build.arena};
+    buffer_append_text(&ir, "define amdgpu_kernel void @test(ptr addrspace(1) %in) {\nbr label %head0\n");
+    FOR_EACH_INDEX (n, depth)
+        buffer_format(&ir, "head%u:\nstore volatile i32 %u, ptr addrspace(1) %%in\nbr label %%%s%u\n", n, n,
+                      n + 1 < depth ? "head" : "latch", n + 1);
+    for (uint32_t n = depth; n > 0; n--)
+        buffer_format(&ir,
+                      "latch%u:\n%%c%u = load volatile i1, ptr addrspace(1) %%in\n"
+                      "br i1 %%c%u, label %%head%u, label %%latch%u\n",
+                      n, n, n, n - 1, n - 1);
+    buffer_append(&ir, "latch0:\nret void\n}\n", sizeof "latch0:\nret void\n}\n");
+    return compile(build, ir.bytes, "obj");
+}
+
+static void each_loop_takes_an_entry_of_the_stack(void **state) {
+    Build build = build_for(state, "cypress");
+    ObjectFile *object = read_object(*state, succeeded(compile_nested_loops(build, 5)));
+    assert_int_equal(r600_find_program(object, STRING("test")).resources.stack_entries, 6);
+    expect_error(compile_nested_loops(build, 300), "control-flow stack");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        R600_TEST(grid_intrinsics_describe_the_dispatch),
+        R600_TEST(listings_assemble_to_the_same_program),
+        R600_TEST(long_clauses_are_split),
+        R600_TEST(what_the_gpu_lacks_is_refused_at_its_line),
+        R600_TEST(each_loop_takes_an_entry_of_the_stack),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
