@@ -96,13 +96,8 @@ static bool is_native_atomic(const Emitter *out, const Value *atomic) {
     }
 }
 
-typedef struct {
-    uint8_t operation; /* Operation */
-    uint16_t intrinsic;
-} Update;
-
 /* Those that are one instruction. */
-static const Update updates[] = {
+static const Combination updates[] = {
     [ATOMIC_ADD] = {OP_ADD, 0},
     [ATOMIC_SUB] = {OP_SUB, 0},
     [ATOMIC_AND] = {OP_AND, 0},
@@ -141,11 +136,7 @@ static Value *updated(Emitter *out, const Value *atomic, Value *old) {
         Value *fits = compare(out, ICMP_UGE, old, operand);
         return choose(out, fits, binary(out, OP_SUB, old, operand), old);
     }
-    default: {
-        const Update *update = &updates[atomic->memory.operation];
-        Value step = {.operation = update->operation, .intrinsic = update->intrinsic};
-        return repeat(out, &step, old->type, VALUES(old, operand));
-    }
+    default: return combine(out, updates[atomic->memory.operation], 0, old, operand);
     }
 }
 

@@ -119,8 +119,8 @@ Value *lower_buffer_pointer_add(Emitter *out, Value *sum) {
     Value **words = new_value_list(out, word_count(sum->type));
     FOR_EACH_INDEX (index, word_count(sum->type))
         words[index] = word_of(out, pointer, index);
-    Value addition = {.operation = OP_ADD, .flags = sum->flags & FLAG_NO_UNSIGNED_WRAP};
-    words[0] = repeat(out, &addition, I32_TYPE, VALUES(words[0], word_of(out, ir_operand(sum, 1), 0)));
+    words[0] = binary_with_flags(out, OP_ADD, sum->flags & FLAG_NO_UNSIGNED_WRAP, words[0],
+                                 word_of(out, ir_operand(sum, 1), 0));
     return from_words(out, sum->type, words);
 }
 

@@ -171,6 +171,21 @@ static inline Value *apply_to_list(Emitter *out, Intrinsic intrinsic, Value *con
     return invoke(out, intrinsic, arguments[0]->type, arguments, count);
 }
 
+/* An operation or intrinsic of two operands, for tables. */
+typedef struct {
+    uint8_t operation;  /* Operation */
+    uint16_t intrinsic; /* where that is OP_INTRINSIC */
+} Combination;
+
+static inline Value *combine(Emitter *out, Combination combination, uint32_t flags, Value *left, Value *right) {
+    Value model = {.operation = combination.operation, .intrinsic = combination.intrinsic, .flags = flags};
+    return repeat(out, &model, left->type, VALUES(left, right));
+}
+
+static inline Value *binary_with_flags(Emitter *out, Operation operation, uint32_t flags, Value *left, Value *right) {
+    return combine(out, (Combination){.operation = operation}, flags, left, right);
+}
+
 /* addend - left * right, rounded once. */
 static inline Value *fused_subtract(Emitter *out, Value *addend, Value *left, Value *right) {
     Value *negated = negate(out, left);

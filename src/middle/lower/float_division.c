@@ -35,8 +35,7 @@ static Value *times_numerator(Emitter *out, const Value *division, Value *recipr
     Value *numerator = ir_operand(division, 0);
     if (is_unit(numerator))
         return float_constant_value(numerator) < 0 ? negate(out, reciprocal) : reciprocal;
-    Value product = {.operation = OP_FMUL, .flags = division->flags};
-    return repeat(out, &product, numerator->type, VALUES(numerator, reciprocal));
+    return binary_with_flags(out, OP_FMUL, division->flags, numerator, reciprocal);
 }
 
 static Value *divide_by_estimate(Emitter *out, const Value *division) {

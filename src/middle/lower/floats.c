@@ -61,8 +61,7 @@ static Value *copy_sign(Emitter *out, Value *size, Value *sign) {
 static Value *approximate_remainder(Emitter *out, const Value *instruction) {
     Value *dividend = ir_operand(instruction, 0);
     Value *divisor = ir_operand(instruction, 1);
-    Value division = {.operation = OP_FDIV, .flags = instruction->flags};
-    Value *quotient = repeat(out, &division, dividend->type, VALUES(dividend, divisor));
+    Value *quotient = binary_with_flags(out, OP_FDIV, instruction->flags, dividend, divisor);
     return fused_subtract(out, dividend, APPLY(out, INTRINSIC_TRUNC, quotient), divisor);
 }
 

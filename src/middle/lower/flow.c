@@ -63,6 +63,16 @@ void flow_end_loop(Emitter *out, Value *repeats) {
     emitter_move_to_end(out, exit);
 }
 
+static Lowerer *intrinsic_expansion_for(const Value *call) {
+    if (call->intrinsic >= INTRINSIC_MASKED_LOAD && call->intrinsic <= INTRINSIC_MASKED_SCATTER)
+        return expand_masked_access;
+    if (call->intrinsic >= INTRINSIC_AMDGCN_WAVE_REDUCE_ADD && call->intrinsic <= INTRINSIC_AMDGCN_WAVE_REDUCE_FMAX)
+        return expand_wave_reduction;
+    if (call->intrinsic == INTRINSIC_AMDGCN_WAVE_SHUFFLE)
+        return expand_wave_shuffle;
+    return is_memory_intrinsic(call) ? expand_memory_intrinsic : NULL;
+}
+
 static Lowerer *expansion_for(const Value *instruction) {
     switch (instruction->operation) {
     case OP_LOAD:
@@ -74,10 +84,8 @@ static Lowerer *expansion_for(const Value *instruction) {
     case OP_UREM:
     case OP_SREM: return instruction->type.bits > 64 ? expand_long_division : NULL;
     case OP_FREM: return instruction->flags & FLAG_APPROXIMATE ? NULL : expand_long_division;
-    case OP_INTRINSIC:
-        if (instruction->intrinsic >= INTRINSIC_MASKED_LOAD && instruction->intrinsic <= INTRINSIC_MASKED_SCATTER)
-            return expand_masked_access;
-        return is_memory_intrinsic(instruction) ? expand_memory_intrinsic : NULL;
+    case OP_ALLOCA: return ir_is_constant(ir_operand(instruction, 0)) ? NULL : expand_dynamic_alloca;
+    case OP_INTRINSIC: return intrinsic_expansion_for(instruction);
     default: return NULL;
     }
 }

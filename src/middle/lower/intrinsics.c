@@ -31,10 +31,16 @@ static uint32_t moved_operands(Intrinsic intrinsic) {
     }
 }
 
+static Value *shuffle_word(Emitter *out, const Value *call) {
+    Value *address = with_constant(out, OP_SHL, ir_operand(call, 1), trailing_zeros(WORD_BYTES));
+    Value *word = word_of(out, ir_operand(call, 0), 0);
+    return from_word(out, call->type, APPLY(out, INTRINSIC_AMDGCN_DS_BPERMUTE, address, word));
+}
+
 static Value *move_by_words(Emitter *out, Value *call, uint32_t moved) {
     Type type = call->type;
     if (!is_compound(type) && type.bits == WORD_BITS)
-        return call;
+        return call->intrinsic == INTRINSIC_AMDGCN_WAVE_SHUFFLE ? shuffle_word(out, call) : call;
     bool by_members = type.kind == TYPE_AGGREGATE;
     uint32_t count = by_members ? part_count(out, type) : word_count(type);
     Value **results = new_value_list(out, count);
@@ -127,6 +133,33 @@ static Value *compare_in_wave(Emitter *out, Value *call) {
     return resize(out, lanes, call->type.bits, false);
 }
 
+static Value *long_bit_field(Emitter *out, const Value *call, Operation shift_right) {
+    Value *offset = resize(out, with_constant(out, OP_AND, ir_operand(call, 1), 63), 64, false);
+    Value *width = resize(out, with_constant(out, OP_AND, ir_operand(call, 2), 63), 64, false);
+    Value *lowered = binary(out, shift_right, ir_operand(call, 0), offset);
+    Value *unused = binary(out, OP_SUB, constant(out, I64_TYPE, 64), width);
+    Value *field = binary(out, shift_right, binary(out, OP_SHL, lowered, unused), unused);
+    return choose(out, compare_constant(out, ICMP_EQ, width, 0), constant(out, I64_TYPE, 0), field);
+}
+
+static Value *long_product_of_24_bits(Emitter *out, const Value *call, Intrinsic high_half) {
+    Value *left = ir_operand(call, 0);
+    Value *right = ir_operand(call, 1);
+    Value *low = APPLY(out, call->intrinsic, left, right);
+    return from_two_words(out, I64_TYPE, low, APPLY(out, high_half, left, right));
+}
+
+/* Of an intrinsic that gives an i64. Some have an instruction only for words. */
+static Value *lower_long_intrinsic(Emitter *out, Value *call) {
+    switch (call->intrinsic) {
+    case INTRINSIC_AMDGCN_UBFE: return long_bit_field(out, call, OP_LSHR);
+    case INTRINSIC_AMDGCN_SBFE: return long_bit_field(out, call, OP_ASHR);
+    case INTRINSIC_AMDGCN_MUL_U24: return long_product_of_24_bits(out, call, INTRINSIC_AMDGCN_MULHI_U24);
+    case INTRINSIC_AMDGCN_MUL_I24: return long_product_of_24_bits(out, call, INTRINSIC_AMDGCN_MULHI_I24);
+    default: return lower_to_register_types(out, call);
+    }
+}
+
 static Value *lower_machine_intrinsic(Emitter *out, Value *call) {
     if (is_memory_intrinsic(call))
         return lower_short_memory_intrinsic(out, call);
@@ -147,7 +180,7 @@ static Value *lower_machine_intrinsic(Emitter *out, Value *call) {
     case INTRINSIC_AMDGCN_FCMP: return compare_in_wave(out, call);
     case INTRINSIC_AMDGCN_LOAD_TO_LDS:
         return is_buffer_pointer(ir_operand(call, 0)->type) ? lower_buffer_load_to_lds(out, call) : call;
-    default: return lower_to_register_types(out, call);
+    default: return type_is_int(call->type, 64) ? lower_long_intrinsic(out, call) : lower_to_register_types(out, call);
     }
 }
 

@@ -4,8 +4,7 @@
 
 #include "middle/middle.h"
 
-/* Moves allocas in address space 0 to private memory, and gives variadic functions a pointer to their extra arguments.
- * Runs before inlining. */
+/* Gives variadic functions a pointer to their extra arguments. Runs before inlining. */
 void lower_stack_use(Module *module, const MiddleOptions *options);
 
 /* Needs: no more inlining. Places LDS variables, lays out kernel arguments and finds each function's `inputs`. */
@@ -19,3 +18,6 @@ void lower_to_loops(Function *function, const MiddleOptions *options);
  * Needs: every block reachable and listed after its dominator, and no OP_SWITCH.
  * Leaves: the same edges. A pointer that was the kernel's argument N is an OP_INTTOPTR whose `index` is N + 1. */
 void lower_to_native(Function *function, const MiddleOptions *options);
+
+/* Fails the function's context at a type or operation that lower_to_native would not have left. */
+void lower_verify_native(const Function *function, const Target *target);

@@ -30,3 +30,8 @@ bool is_native_intrinsic(const Target *target, Intrinsic intrinsic, Type type);
 /* Whether one vector memory instruction loads or stores so many bytes. In LDS that includes ds_read2 and ds_write2:
  * 8 bytes aligned to 4, and 16 bytes aligned to 8. */
 bool is_native_access(const Target *target, AddressSpace space, uint32_t bytes, uint32_t alignment);
+
+/* Whether ds_bpermute reaches every lane. From GFX10 on, it stays within each half of a wave64. */
+static inline bool can_permute_whole_wave(const Target *target) {
+    return target_has(target, FEATURE_GFX8_INSTS) && (target->generation < GFX10 || target->wave_size == 32);
+}

@@ -112,22 +112,9 @@ static Value *lower_list_intrinsic(Emitter *out, Value *call, Value *list_argume
     }
 }
 
-static Value *move_to_private_memory(Emitter *out, Value *alloca) {
-    if (alloca->type.space == SPACE_PRIVATE)
-        return alloca;
-    if (alloca->type.space != SPACE_FLAT)
-        emitter_refuse(out, "an alloca", alloca->type);
-    Type private_pointer = module_pointer_type(out->function->module, SPACE_PRIVATE);
-    Value *size = ir_operand(alloca, 0);
-    size = ir_is_constant(size) && size->bits <= UINT32_MAX ? constant(out, I32_TYPE, size->bits)
-                                                            : resize(out, size, WORD_BITS, false);
-    return convert(out, OP_SPACE_CAST, alloca->type, emitter_copy(out, alloca, private_pointer, &size, 1));
-}
-
 static Value *lower_instruction(Emitter *out, Value *instruction, Value *list_argument) {
     emitter_move_before(out, instruction);
     switch (instruction->operation) {
-    case OP_ALLOCA: return move_to_private_memory(out, instruction);
     case OP_VA_ARG: return take_argument(out, instruction);
     case OP_CALL: return instruction->call->signature.is_variadic ? lower_variadic_call(out, instruction) : instruction;
     case OP_INTRINSIC: return lower_list_intrinsic(out, instruction, list_argument);

@@ -116,8 +116,9 @@ static Value *constant_power(Emitter *out, const Value *call, int64_t exponent) 
         if (rest > 1)
             square = binary(out, OP_FMUL, square, square);
     }
-    Value division = {.operation = OP_FDIV, .flags = call->flags};
-    return exponent < 0 ? repeat(out, &division, call->type, VALUES(one, product)) : product ? product : one;
+    if (exponent < 0)
+        return binary_with_flags(out, OP_FDIV, call->flags, one, product);
+    return product ? product : one;
 }
 
 static Value *integer_power(Emitter *out, Value *base, Value *exponent) {
@@ -128,9 +129,8 @@ static Value *integer_power(Emitter *out, Value *base, Value *exponent) {
 }
 
 static Value *sine_or_cosine(Emitter *out, const Value *call) {
-    Value product = {.operation = OP_FMUL, .flags = call->flags};
     Value *turns =
-        repeat(out, &product, call->type, VALUES(ir_operand(call, 0), real(out, call->type, TURNS_PER_RADIAN)));
+        binary_with_flags(out, OP_FMUL, call->flags, ir_operand(call, 0), real(out, call->type, TURNS_PER_RADIAN));
     if (has_feature(out, FEATURE_TRIG_REDUCED_RANGE))
         turns = APPLY(out, INTRINSIC_AMDGCN_FRACT, turns);
     return APPLY(out, call->intrinsic == INTRINSIC_SIN ? INTRINSIC_AMDGCN_SIN : INTRINSIC_AMDGCN_COS, turns);

@@ -313,36 +313,34 @@ Value *lower_by_lanes(Emitter *out, Value *instruction) {
 
 typedef struct {
     uint16_t reduction;
-    uint8_t operation;
-    uint16_t intrinsic; /* where the operation is OP_INTRINSIC */
+    Combination step;
 } Reduction;
 
 static const Reduction reductions[] = {
-    {INTRINSIC_VECTOR_REDUCE_ADD, OP_ADD, 0},
-    {INTRINSIC_VECTOR_REDUCE_MUL, OP_MUL, 0},
-    {INTRINSIC_VECTOR_REDUCE_AND, OP_AND, 0},
-    {INTRINSIC_VECTOR_REDUCE_OR, OP_OR, 0},
-    {INTRINSIC_VECTOR_REDUCE_XOR, OP_XOR, 0},
-    {INTRINSIC_VECTOR_REDUCE_FADD, OP_FADD, 0},
-    {INTRINSIC_VECTOR_REDUCE_FMUL, OP_FMUL, 0},
-    {INTRINSIC_VECTOR_REDUCE_SMIN, OP_INTRINSIC, INTRINSIC_SMIN},
-    {INTRINSIC_VECTOR_REDUCE_SMAX, OP_INTRINSIC, INTRINSIC_SMAX},
-    {INTRINSIC_VECTOR_REDUCE_UMIN, OP_INTRINSIC, INTRINSIC_UMIN},
-    {INTRINSIC_VECTOR_REDUCE_UMAX, OP_INTRINSIC, INTRINSIC_UMAX},
-    {INTRINSIC_VECTOR_REDUCE_FMIN, OP_INTRINSIC, INTRINSIC_MINNUM},
-    {INTRINSIC_VECTOR_REDUCE_FMAX, OP_INTRINSIC, INTRINSIC_MAXNUM},
-    {INTRINSIC_VECTOR_REDUCE_FMINIMUM, OP_INTRINSIC, INTRINSIC_MINIMUM},
-    {INTRINSIC_VECTOR_REDUCE_FMAXIMUM, OP_INTRINSIC, INTRINSIC_MAXIMUM},
+    {INTRINSIC_VECTOR_REDUCE_ADD, {OP_ADD, 0}},
+    {INTRINSIC_VECTOR_REDUCE_MUL, {OP_MUL, 0}},
+    {INTRINSIC_VECTOR_REDUCE_AND, {OP_AND, 0}},
+    {INTRINSIC_VECTOR_REDUCE_OR, {OP_OR, 0}},
+    {INTRINSIC_VECTOR_REDUCE_XOR, {OP_XOR, 0}},
+    {INTRINSIC_VECTOR_REDUCE_FADD, {OP_FADD, 0}},
+    {INTRINSIC_VECTOR_REDUCE_FMUL, {OP_FMUL, 0}},
+    {INTRINSIC_VECTOR_REDUCE_SMIN, {OP_INTRINSIC, INTRINSIC_SMIN}},
+    {INTRINSIC_VECTOR_REDUCE_SMAX, {OP_INTRINSIC, INTRINSIC_SMAX}},
+    {INTRINSIC_VECTOR_REDUCE_UMIN, {OP_INTRINSIC, INTRINSIC_UMIN}},
+    {INTRINSIC_VECTOR_REDUCE_UMAX, {OP_INTRINSIC, INTRINSIC_UMAX}},
+    {INTRINSIC_VECTOR_REDUCE_FMIN, {OP_INTRINSIC, INTRINSIC_MINNUM}},
+    {INTRINSIC_VECTOR_REDUCE_FMAX, {OP_INTRINSIC, INTRINSIC_MAXNUM}},
+    {INTRINSIC_VECTOR_REDUCE_FMINIMUM, {OP_INTRINSIC, INTRINSIC_MINIMUM}},
+    {INTRINSIC_VECTOR_REDUCE_FMAXIMUM, {OP_INTRINSIC, INTRINSIC_MAXIMUM}},
 };
 
 /* Lanes are taken in order, after the start value that sums and products of floats have. */
 static Value *reduce(Emitter *out, const Value *call, const Reduction *reduction) {
-    Value step = {.operation = reduction->operation, .intrinsic = reduction->intrinsic, .flags = call->flags};
     bool has_start = call->operand_count == 2;
     Value *vector = ir_operand(call, has_start);
     Value *result = has_start ? ir_operand(call, 0) : part_of(out, vector, 0);
     for (uint32_t lane = !has_start; lane < vector->type.lanes; lane++)
-        result = repeat(out, &step, result->type, VALUES(result, part_of(out, vector, lane)));
+        result = combine(out, reduction->step, call->flags, result, part_of(out, vector, lane));
     return result;
 }
 
