@@ -4,6 +4,8 @@
 #include "gcn/hardware/branches.h"
 #include "gcn/hardware/emit.h"
 #include "gcn/hardware/expand.h"
+#include "gcn/hardware/hints.h"
+#include "gcn/hardware/pairs.h"
 #include "gcn/hardware/waits.h"
 #include "gcn/registers/assign.h"
 #include "gcn/registers/budget.h"
@@ -40,7 +42,10 @@ static const Pass passes[] = {
     {"assign",      gcn_assign_registers,      ALWAYS,     FORM_ASSIGNED},
     {"expand",      gcn_expand,                ALWAYS,     FORM_HARDWARE},
     {"branches",    gcn_lay_out_branches,      ALWAYS,     FORM_HARDWARE},
+    {"pairs",       gcn_form_pairs,            OPTIMISING, FORM_HARDWARE},
     {"waits",       gcn_insert_waits,          ALWAYS,     FORM_HARDWARE},
+    {"clauses",     gcn_mark_clauses,          OPTIMISING, FORM_HARDWARE},
+    {"delays",      gcn_mark_delays,           OPTIMISING, FORM_HARDWARE},
     {"emit",        emit_until_branches_reach, ALWAYS,     FORM_HARDWARE},
 };
 /* clang-format on */

@@ -28,6 +28,25 @@ HardwareBlock *hardware_add_block(MachineFunction *function, uint32_t loop_depth
     return block;
 }
 
+static void copy_up_to(HardwareRewrite *rewrite, uint32_t index) {
+    uint32_t remaining = rewrite->old.count - rewrite->copied;
+    ARRAY_RESERVE(rewrite->function->arena, rewrite->made, rewrite->made.count + remaining + 1);
+    while (rewrite->copied < index)
+        rewrite->made.items[rewrite->made.count++] = rewrite->old.items[rewrite->copied++];
+}
+
+HardwareInstruction *hardware_insert(HardwareRewrite *rewrite, uint32_t index, Opcode opcode) {
+    copy_up_to(rewrite, index);
+    return hardware_add(rewrite->function, &rewrite->made, opcode);
+}
+
+HardwareList hardware_rewritten(HardwareRewrite *rewrite) {
+    if (!rewrite->made.count)
+        return rewrite->old;
+    copy_up_to(rewrite, rewrite->old.count);
+    return rewrite->made;
+}
+
 bool hardware_writes(const Instruction *instruction, uint32_t reg, uint32_t width) {
     Operand exec = operand_register(REGISTER_EXEC, 2);
     if ((isa_opcodes[instruction->opcode].flags & OPCODE_WRITES_EXEC) && operand_overlaps(&exec, reg, width))

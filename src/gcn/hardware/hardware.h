@@ -53,6 +53,17 @@ HardwareInstruction *hardware_add_operation(MachineFunction *function, HardwareL
 /* Appends a block to the function. */
 HardwareBlock *hardware_add_block(MachineFunction *function, uint32_t loop_depth);
 
+/* Inserts instructions into a block's code, in order of place. Start from {function, block->code}. */
+typedef struct {
+    MachineFunction *function;
+    HardwareList old, made;
+    uint32_t copied;
+} HardwareRewrite;
+
+/* Adds an instruction before the old one at `index`. */
+HardwareInstruction *hardware_insert(HardwareRewrite *rewrite, uint32_t index, Opcode opcode);
+HardwareList hardware_rewritten(HardwareRewrite *rewrite);
+
 static inline bool operand_overlaps(const Operand *operand, uint32_t reg, uint32_t width) {
     return operand->kind == OPERAND_REGISTER && operand->reg < reg + width &&
            reg < (uint32_t)operand->reg + operand->width;

@@ -1,0 +1,162 @@
+#include "gcn/hardware/pairs.h"
+
+enum { MOST_WAITING = 12, FARTHEST_MOVE = 32, VGPR_BANKS = 4 };
+
+/* An instruction of the block, with its partner once it has one. Times count slots through the whole function. */
+typedef struct {
+    HardwareInstruction *first, *second;
+} Slot;
+
+typedef struct {
+    const Target *target;
+    uint32_t last_read[REGISTER_COUNT], last_write[REGISTER_COUNT];
+    uint32_t start;     /* the time of slot 0 */
+    uint32_t last_load; /* nothing moves up past a load, as the wait for its sources would come along */
+    Slot *slots;
+    uint32_t waiting[MOST_WAITING]; /* times, oldest first */
+    uint32_t waiting_count;
+} Pairer;
+
+static void note_operand(uint32_t *times, const Operand *operand, uint32_t time) {
+    for (uint32_t word = 0; operand->kind == OPERAND_REGISTER && word < operand->width; word++)
+        times[operand->reg + word] = MAX(times[operand->reg + word], time);
+}
+
+static void note(Pairer *pairer, const Instruction *instruction, uint32_t time) {
+    FOR_EACH_INDEX (index, MOST_SOURCES)
+        note_operand(pairer->last_read, &instruction->sources[index], time);
+    FOR_EACH_INDEX (index, MOST_RESULTS)
+        note_operand(pairer->last_write, &instruction->results[index], time);
+    FOR_EACH_INDEX (index, instruction->scattered_count)
+        pairer->last_read[REGISTER_V0 + instruction->scattered[index]] = time;
+    if (instruction->opcode == V_SWAP_B32)
+        note_operand(pairer->last_write, &instruction->sources[0], time);
+}
+
+static uint32_t sources_written(const Pairer *pairer, const Instruction *instruction) {
+    uint32_t time = 0;
+    FOR_EACH_INDEX (index, isa_opcodes[instruction->opcode].source_count)
+        if (instruction->sources[index].kind == OPERAND_REGISTER)
+            time = MAX(time, pairer->last_write[instruction->sources[index].reg]);
+    return time;
+}
+
+static bool reads(const Instruction *instruction, uint32_t reg) {
+    FOR_EACH_INDEX (index, isa_opcodes[instruction->opcode].source_count)
+        if (operand_overlaps(&instruction->sources[index], reg, 1))
+            return true;
+    return false;
+}
+
+static bool share_bank(const Operand *a, const Operand *b) {
+    return a->kind == OPERAND_REGISTER && b->kind == OPERAND_REGISTER && MIN(a->reg, b->reg) >= REGISTER_V0 &&
+           a->reg % VGPR_BANKS == b->reg % VGPR_BANKS;
+}
+
+static bool commute(Instruction *instruction) {
+    const OpcodeInfo *info = &isa_opcodes[instruction->opcode];
+    const Operand *first = &instruction->sources[0];
+    if (first->kind != OPERAND_REGISTER || first->reg < REGISTER_V0 ||
+        !((info->flags & OPCODE_COMMUTATIVE) || info->swapped))
+        return false;
+    instruction->opcode = info->flags & OPCODE_COMMUTATIVE ? instruction->opcode : info->swapped;
+    SWAP(Operand, instruction->sources[0], instruction->sources[1]);
+    return true;
+}
+
+/* On success, the slot holds both halves in their order. */
+static bool join(const Target *target, HardwareInstruction *earlier, HardwareInstruction *later, Slot *slot) {
+    bool is_in_order = isa_can_pair(target, (Opcode)earlier->instruction.opcode, true);
+    Slot joined = is_in_order ? (Slot){earlier, later} : (Slot){later, earlier};
+    Instruction pair[2] = {joined.first->instruction, joined.second->instruction};
+    bool clashes =
+        share_bank(&pair[0].sources[0], &pair[1].sources[0]) || share_bank(&pair[0].sources[1], &pair[1].sources[1]);
+    if (clashes && !commute(&pair[1]) && !commute(&pair[0]))
+        return false;
+    /* The second half must not read what the first writes, even where it wants the old value. */
+    if (reads(&pair[1], pair[0].results[0].reg))
+        return false;
+    pair[0].starts_dual = true;
+    EncodedInstruction encoded;
+    if (isa_encode(target, pair, &encoded))
+        return false;
+    joined.first->instruction = pair[0];
+    joined.second->instruction = pair[1];
+    *slot = joined;
+    return true;
+}
+
+static bool find_partner(Pairer *pairer, HardwareInstruction *later, uint32_t now) {
+    uint32_t result = later->instruction.results[0].reg;
+    uint32_t written = MAX(sources_written(pairer, &later->instruction), pairer->last_write[result]);
+    uint32_t earliest = MAX(MAX(written + 1, pairer->last_read[result]), pairer->last_load);
+    FOR_EACH_INDEX (index, pairer->waiting_count) {
+        uint32_t time = pairer->waiting[index];
+        HardwareInstruction *earlier = pairer->slots[time - pairer->start].first;
+        uint32_t other = earlier->instruction.results[0].reg;
+        if (other % 2 == result % 2 || now - time > FARTHEST_MOVE)
+            continue;
+        bool moves_up = time >= earliest;
+        if (!moves_up && (pairer->last_read[other] > time || pairer->last_write[other] > time ||
+                          sources_written(pairer, &earlier->instruction) > time || reads(&later->instruction, other)))
+            continue;
+        uint32_t place = moves_up ? time : now;
+        if (!join(pairer->target, earlier, later, &pairer->slots[place - pairer->start]))
+            continue;
+        pairer->slots[(moves_up ? now : time) - pairer->start] = (Slot){0};
+        note(pairer, &earlier->instruction, place);
+        note(pairer, &later->instruction, place);
+        memmove(&pairer->waiting[index], &pairer->waiting[index + 1],
+                sizeof(uint32_t) * (--pairer->waiting_count - index));
+        return true;
+    }
+    return false;
+}
+
+static void visit(Pairer *pairer, HardwareInstruction *hardware, uint32_t now) {
+    const Instruction *instruction = &hardware->instruction;
+    const OpcodeInfo *info = &isa_opcodes[instruction->opcode];
+    pairer->slots[now - pairer->start] = (Slot){hardware, NULL};
+    bool can_pair = info->unit == UNIT_VALU && instruction->encoding == ENCODING_NATURAL && !hardware->flags &&
+                    !hardware->reference && isa_can_pair(pairer->target, (Opcode)instruction->opcode, false);
+    if (can_pair && find_partner(pairer, hardware, now))
+        return;
+    note(pairer, instruction, now);
+    if (info->flags & OPCODE_LOADS)
+        pairer->last_load = now;
+    if (hardware->flags || info->unit == UNIT_CONTROL || hardware_writes(instruction, REGISTER_EXEC, 2) ||
+        ((info->flags & (OPCODE_SIDE_EFFECTS | OPCODE_READS_M0)) && instruction->opcode != V_SWAP_B32))
+        pairer->waiting_count = 0;
+    if (!can_pair)
+        return;
+    if (pairer->waiting_count == MOST_WAITING)
+        memmove(pairer->waiting, pairer->waiting + 1, sizeof(uint32_t) * --pairer->waiting_count);
+    pairer->waiting[pairer->waiting_count++] = now;
+}
+
+void gcn_form_pairs(MachineFunction *function) {
+    if (!target_has_pairs(function->target))
+        return;
+    Arena *scratch = function->context->scratch;
+    Pairer *pairer = NEW(scratch, Pairer);
+    pairer->target = function->target;
+    pairer->start = 1;
+    FOR_EACH_INDEX (block_index, function->hardware->blocks.count) {
+        HardwareList *code = &function->hardware->blocks.items[block_index]->code;
+        uint32_t count = code->count;
+        ArenaMark mark = arena_mark(scratch);
+        pairer->slots = NEW_UNSET(scratch, Slot, count);
+        pairer->waiting_count = 0;
+        FOR_EACH_INDEX (index, count)
+            visit(pairer, code->items[index], pairer->start + index);
+        code->count = 0;
+        FOR_EACH_INDEX (index, count) {
+            if (pairer->slots[index].first)
+                code->items[code->count++] = pairer->slots[index].first;
+            if (pairer->slots[index].second)
+                code->items[code->count++] = pairer->slots[index].second;
+        }
+        pairer->start += count;
+        arena_release(scratch, mark);
+    }
+}

@@ -1,0 +1,94 @@
+#!/usr/bin/env python3
+"""Search for wrong code: run random programs on the host and, compiled by lanec, in the emulator.
+
+Each seed picks a program, a target, an -O level and a size of register file. A failing program is reduced and written
+to the folder for findings, with its flags on the first line.
+"""
+
+import argparse
+import random
+import re
+import struct
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from host import INPUT, WORDS, run_on_host
+from programs import Program
+
+BATCH = 25
+PACKED = struct.Struct(f"<{WORDS}I")
+CPUS = ["gfx600", "gfx700", "gfx803", "gfx900", "gfx906", "gfx908", "gfx90a", "gfx942", "gfx950", "gfx1010", "gfx1030", "gfx1100", "gfx1151", "gfx1201"]
+
+
+def flags_for(program: Program, cpus: list[str]) -> list[str]:
+    rng = random.Random(f"{program.seed} flags")
+    cpu = rng.choice([cpu for cpu in cpus if cpu != "gfx600" or not program.has_flat] or ["gfx700"])
+    flags = [f"-mcpu={cpu}", rng.choice(["-O0", "-O1", "-O2", "-O2", "-O2", "-O3"])]
+    if len(cpu) == len("gfx1010") and rng.random() < 0.35:
+        flags.append("-mattr=+wavefrontsize64")
+    return flags + [f"--{kind}-limit={rng.choice([8, 24, 40])}" for kind in ("sgpr", "vgpr") if rng.random() < 0.35]
+
+
+def failure(lanec: str, ir: str, flags: list[str], expected: list[int]) -> str | None:
+    with tempfile.TemporaryDirectory() as folder:
+        source, built, given, out = (Path(folder, name) for name in ("test.ll", "test.hsaco", "in", "out"))
+        source.write_text(ir)
+        given.write_bytes(PACKED.pack(*INPUT))
+        for command in (
+            ["compile", *flags, "-j1", "-verify-machineinstrs", "-filetype=hsaco", source, "-o", built],
+            ["run", built, "test", "--grid=64", "--group=64", f"out:{PACKED.size}:{out}", f"in:{given}"],
+        ):
+            done = subprocess.run(["timeout", "20", lanec, *command], capture_output=True, text=True, errors="replace")
+            if done.returncode:
+                said = re.search(r"error: (.*)", done.stderr)
+                return f"{command[0]}: {said[1] if said else f'exit status {done.returncode}'}"
+        for index, (have, want) in enumerate(zip(PACKED.unpack(out.read_bytes()), expected, strict=True)):
+            if have != want:
+                return f"wrong: word {index} is {have:08x}, expected {want:08x}"
+    return None
+
+
+def reduce(lanec: str, program: Program, flags: list[str], why: str) -> Program:
+    """Leaves out ever smaller runs of the program's parts, as long as it fails at the same stage."""
+    stage = why.partition(":")[0]
+    size = len(program.parts)
+    while size > 1:
+        size = (size + 1) // 2
+        parts = [part for part in program.parts if part not in program.left_out]
+        for first in range(0, len(parts), size):
+            smaller = Program(program.seed, program.left_out | set(parts[first : first + size]))
+            expected = run_on_host([smaller.text])[0] if stage == "wrong" else [0] * WORDS
+            if (failure(lanec, smaller.text, flags, expected) or "").startswith(stage):
+                program = smaller
+    return program
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--lanec", default="build/lanec")
+    parser.add_argument("--first", type=int, default=0, help="the first seed")
+    parser.add_argument("--count", type=int, default=200)
+    parser.add_argument("--cpus", nargs="+", default=CPUS)
+    parser.add_argument("--findings", type=Path, default=Path("build/findings"))
+    parser.add_argument("--reduce", type=int, default=3, metavar="N", help="reduce only the first N findings")
+    options = parser.parse_args()
+    found = 0
+    end = options.first + options.count
+    for first in range(options.first, end, BATCH):
+        programs = [Program(seed) for seed in range(first, min(first + BATCH, end))]
+        for program, expected in zip(programs, run_on_host([each.text for each in programs]), strict=True):
+            flags = flags_for(program, options.cpus)
+            if why := failure(options.lanec, program.text, flags, expected):
+                found += 1
+                print(f"seed {program.seed}, {' '.join(flags)}: {why}", flush=True)
+                kept = reduce(options.lanec, program, flags, why) if found <= options.reduce else program
+                options.findings.mkdir(parents=True, exist_ok=True)
+                (options.findings / f"{program.seed}.ll").write_text(f"; {' '.join(flags)}\n{kept.text}")
+    print(f"search: {options.count - found} passed, {found} failed")
+    sys.exit(found > 0)
+
+
+if __name__ == "__main__":
+    main()

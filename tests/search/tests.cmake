@@ -1,0 +1,3 @@
+# A quick slice of the search for wrong code.
+add_test(NAME search/slice COMMAND python3 ${CMAKE_CURRENT_LIST_DIR}/search.py --lanec $<TARGET_FILE:lanec> --count 150
+                                   --reduce 0 --findings ${CMAKE_BINARY_DIR}/findings)
