@@ -19,7 +19,8 @@ from programs import Program
 
 BATCH = 25
 PACKED = struct.Struct(f"<{WORDS}I")
-CPUS = ["gfx600", "gfx700", "gfx803", "gfx900", "gfx906", "gfx908", "gfx90a", "gfx942", "gfx950", "gfx1010", "gfx1030", "gfx1100", "gfx1151", "gfx1201"]
+CPUS = ["gfx600", "gfx700", "gfx803", "gfx900", "gfx906", "gfx908", "gfx90a", "gfx942", "gfx950"]
+CPUS += ["gfx1010", "gfx1030", "gfx1100", "gfx1151", "gfx1201"]
 
 
 def flags_for(program: Program, cpus: list[str]) -> list[str]:
