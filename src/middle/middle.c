@@ -10,8 +10,8 @@
 #include "middle/optimise/optimise.h"
 
 typedef enum { ALWAYS, OPTIMISING } When;
-/* FORM_CLOSED has the control flow of ir/legal.h. */
-typedef enum { FORM_SSA, FORM_CLOSED } Form;
+/* FORM_NATIVE has the types and operations of ir/legal.h, and FORM_CLOSED its control flow too. */
+typedef enum { FORM_SSA, FORM_NATIVE, FORM_CLOSED } Form;
 
 typedef struct {
     const char *name;
@@ -47,13 +47,13 @@ static const FunctionPass function_passes[] = {
     {"source",             optimise_source,                   OPTIMISING, FORM_SSA},
     {"expand",             lower_to_loops,                    ALWAYS,     FORM_SSA},
     {"legalise",           lower_to_native,                   ALWAYS,     FORM_SSA},
-    {"dead-code",          optimise_dead_code,                ALWAYS,     FORM_SSA},    /* rules count uses */
-    {"dominators",         find_dominators,                   OPTIMISING, FORM_SSA},
-    {"combine",            optimise_combine,                  OPTIMISING, FORM_SSA},
-    {"shape",              flow_shape,                        OPTIMISING, FORM_SSA},
-    {"divergence",         find_divergence,                   OPTIMISING, FORM_SSA},    /* an estimate, for "branches" */
-    {"branches",           optimise_branches,                 OPTIMISING, FORM_SSA},
-    {"shape",              flow_shape,                        ALWAYS,     FORM_SSA},
+    {"dead-code",          optimise_dead_code,                ALWAYS,     FORM_NATIVE}, /* rules count uses */
+    {"dominators",         find_dominators,                   OPTIMISING, FORM_NATIVE},
+    {"combine",            optimise_combine,                  OPTIMISING, FORM_NATIVE},
+    {"shape",              flow_shape,                        OPTIMISING, FORM_NATIVE},
+    {"divergence",         find_divergence,                   OPTIMISING, FORM_NATIVE}, /* an estimate, for "branches" */
+    {"branches",           optimise_branches,                 OPTIMISING, FORM_NATIVE},
+    {"shape",              flow_shape,                        ALWAYS,     FORM_NATIVE},
     {"close-loops",        flow_close_loops,                  ALWAYS,     FORM_CLOSED},
     {"divergence",         find_divergence,                   OPTIMISING, FORM_CLOSED}, /* what is uniform stays so */
     {"unclobbered",        optimise_mark_unclobbered,         OPTIMISING, FORM_CLOSED}, /* scalar loads merge further */
@@ -97,6 +97,8 @@ void middle_run_on_function(Function *function, const MiddleOptions *options) {
         arena_release(function->context->scratch, mark);
         if (options->verifies)
             ir_verify(function);
+        if (options->verifies && pass->leaves >= FORM_NATIVE)
+            lower_verify_native(function, options->target);
         if (options->verifies && pass->leaves == FORM_CLOSED)
             ir_verify_legal_flow(function);
     }

@@ -38,35 +38,64 @@ static BlockArray find_group(Arena *arena, Block *first, bool *is_grouped) {
     return group;
 }
 
-/* The member's values now come through the hub's edge `number`, and then from `dispatcher`. */
-static void enter_through_hub(Function *function, Block *member, Block *hub, uint32_t number, Block *dispatcher) {
-    uint32_t edge = predecessor_index(member, hub->predecessors.items[number]);
-    member->predecessors.items[edge] = dispatcher;
-    ARRAY_PUSH(function->arena, dispatcher->successors, member);
+/* An edge into a member, from outside what that dominates. */
+typedef struct {
+    uint32_t member;
+    uint32_t index; /* among the member's predecessors */
+} Entry;
+
+/* By the hub's predecessors. */
+typedef ARRAY(Entry) Entries;
+
+/* Each edge gets a block of its own, since one branch may have two of them. */
+static Entries divert_entries(Function *function, const BlockArray *group, Block *hub) {
+    Entries entries = {0};
+    FOR_EACH_INDEX (number, group->count) {
+        Block *member = group->items[number];
+        FOR_EACH_INDEX (index, member->predecessors.count) {
+            Block *from = member->predecessors.items[index];
+            if (ir_dominates(member, from))
+                continue;
+            Block *stub = ir_split_edge(function, from, from->successors.items[0] != member);
+            stub->successors.count = 0;
+            ir_add_edge(function, stub, hub);
+            ARRAY_PUSH(function->context->scratch, entries, (Entry){number, index});
+        }
+    }
+    return entries;
+}
+
+/* Replaces the member's entries with one edge from the dispatcher, which brings their values from the hub. */
+static void enter_from(Function *function, Block *dispatcher, Block *hub, const Entries *entries, uint32_t number,
+                       Block *member) {
+    ir_add_edge(function, dispatcher, member);
     FOR_EACH_PHI (phi, member) {
         Value *passed = ir_build_phi(function, hub, phi->type);
-        FOR_EACH_INDEX (index, passed->operand_count)
-            ir_set_operand(passed, index, index == number ? ir_operand(phi, edge) : ir_undef(function, phi->type));
-        ir_set_operand(phi, edge, passed);
+        FOR_EACH_INDEX (edge, entries->count) {
+            Entry entry = entries->items[edge];
+            ir_set_operand(passed, edge,
+                           entry.member == number ? ir_operand(phi, entry.index) : ir_undef(function, phi->type));
+        }
+        ir_set_operand(phi, phi->operand_count - 1, passed);
     }
+    for (uint32_t edge = entries->count; edge--;)
+        if (entries->items[edge].member == number)
+            ir_remove_predecessor(member, entries->items[edge].index);
 }
 
 static void add_hub(Function *function, const BlockArray *group) {
     Block *hub = ir_add_block(function, NULL);
-    FOR_EACH_INDEX (number, group->count) {
-        Block *funnel = funnel_edges(function, group->items[number], EDGES_ENTERING);
-        funnel->successors.count = 0;
-        ir_add_edge(function, funnel, hub);
-    }
+    Entries entries = divert_entries(function, group, hub);
     Value *target = ir_build_phi(function, hub, INT_TYPE(32));
+    FOR_EACH_INDEX (edge, entries.count)
+        ir_set_operand(target, edge, ir_constant(function, target->type, entries.items[edge].member));
     Builder builder = builder_at_end(function, hub, group->items[0]->last);
     FOR_EACH_INDEX (number, group->count) {
-        Value *constant = ir_constant(function, target->type, number);
-        ir_set_operand(target, number, constant);
-        enter_through_hub(function, group->items[number], hub, number, builder.block);
+        enter_from(function, builder.block, hub, &entries, number, group->items[number]);
         if (number + 1 == group->count)
             break;
-        ir_build_unary(&builder, OP_BRANCH, VOID_TYPE, ir_build_compare(&builder, ICMP_EQ, target, constant));
+        Value *is_target = ir_build_compare(&builder, ICMP_EQ, target, ir_constant(function, target->type, number));
+        ir_build_unary(&builder, OP_BRANCH, VOID_TYPE, is_target);
         if (number + 2 < group->count) {
             Block *next = ir_add_block(function, NULL);
             ir_add_edge(function, builder.block, next);
