@@ -244,7 +244,9 @@ void transfer_data_share(Codec *codec) {
 
 static void check_lds(Codec *codec) {
     uint32_t flags = codec->instruction->fields.flags;
-    require(codec, !(flags & FIELD_LDS) || codec_has(codec, TRAIT_LDS) || codec_has(codec, TRAIT_LDS_ONLY),
+    bool is_narrow = codec->signature->results[0].width == 1 || target_has(codec->target, FEATURE_GFX950_INSTS);
+    require(codec,
+            !(flags & FIELD_LDS) || (codec_has(codec, TRAIT_LDS) && is_narrow) || codec_has(codec, TRAIT_LDS_ONLY),
             "this instruction cannot load to LDS");
     require(codec, !(flags & FIELD_TFE) || (!(flags & FIELD_LDS) && info_of(codec, SOURCE_DATA).type == DATA_NONE),
             "only a load to registers takes tfe");

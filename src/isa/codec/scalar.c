@@ -40,7 +40,10 @@ void transfer_scalar(Codec *codec) {
     else
         require(codec, !instruction->fields.immediate, "this instruction takes no immediate");
 
-    Opcode opcode = instruction->opcode;
-    if (opcode >= S_WAITCNT_VSCNT && opcode <= S_WAITCNT_LGKMCNT && codec->column >= COLUMN_GFX11)
-        require_of(codec, instruction->sources, operand_is(instruction->sources, REGISTER_NULL), "expected null");
+    const Operand *first = &instruction->sources[0];
+    if (codec_has(codec, TRAIT_NULL_SOURCE))
+        require_of(codec, first, operand_is(first, REGISTER_NULL), "expected null");
+    if (codec_has(codec, TRAIT_M0_SOURCE))
+        require_of(codec, first, first->kind != OPERAND_REGISTER || first->reg == REGISTER_M0,
+                   "expected m0 or an inline constant");
 }

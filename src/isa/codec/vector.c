@@ -40,7 +40,7 @@ static bool has_half_bit(const Codec *codec, DataType type) {
 }
 
 static bool may_name_halves(const Codec *codec) {
-    return codec->is_decoding || target_has(codec->target, FEATURE_REAL_TRUE16);
+    return codec->is_decoding || form_names_halves(codec->form, codec->target);
 }
 
 static void transfer_half_bit(Codec *codec, Slot slot, Operand *operand, DataType type) {
@@ -179,7 +179,8 @@ static void transfer_short_results(Codec *codec) {
         if (codec->instruction->encoding != ENCODING_SDWA)
             continue;
         require_of(codec, operand,
-                   !operand->part || !(isa_opcodes[codec->instruction->opcode].flags & OPCODE_READS_RESULT),
+                   !operand->part || codec->column > COLUMN_GFX8 ||
+                       !(isa_opcodes[codec->instruction->opcode].flags & OPCODE_READS_RESULT),
                    "an instruction that accumulates must write the whole register");
         transfer_part(codec, RESULT_PART, operand);
     }

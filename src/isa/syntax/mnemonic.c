@@ -114,6 +114,9 @@ Mnemonic scan_mnemonic(Scanner *scanner) {
     else if (!(spelling->columns >> column_of(target) & 1) ||
              !form_is_available(form_of(target, spelling->opcode), target))
         fail_absent(scanner, word, spelling->opcode, columns);
+    else if (mnemonic.is_dual && !string_is(name, isa_mnemonic(target, spelling->opcode)))
+        scanner_fail(scanner, word.bytes, "%s spells this " DUAL_PREFIX "%s", target->name,
+                     isa_mnemonic(target, spelling->opcode) + strlen("v_"));
     else
         mnemonic.opcode = spelling->opcode;
     return mnemonic;

@@ -211,7 +211,7 @@ static uint64_t integer_constant(Scanner *scanner, const Statement *statement, D
 Operand typed_operand(Scanner *scanner, const Statement *statement, Place place, const WrittenOperand *written) {
     Operand operand = written->operand;
     const OperandInfo *info = info_at(statement, place);
-    if (written->has_half && !(names_half(statement, place) && target_has(statement->target, FEATURE_REAL_TRUE16)))
+    if (written->has_half && !(names_half(statement, place) && form_names_halves(statement->form, statement->target)))
         scanner_fail(scanner, written->at, "%s",
                      names_half(statement, place) ? ".l and .h need the feature real-true16"
                                                   : "expected a whole register");
