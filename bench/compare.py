@@ -2,7 +2,8 @@
 """Compile a folder of IR with lanec and with `llc-22 -O2`, in turn, and compare the cost and the code.
 
 Both run as whole processes on one thread. The code is read with LLVM's tools, so neither compiler
-reports on itself. A kernel counts with the functions that it can call. Code ratios are lanec / llc, geometric means over kernels: lower is better.
+reports on itself. A kernel counts with the functions that it can call. Code ratios are lanec / llc,
+geometric means over kernels: lower is better.
 """
 
 from __future__ import annotations
@@ -149,7 +150,8 @@ def main() -> None:
     means = {figure: geometric_mean(values) for figure, values in ratios.items()}
     print(f"CPU seconds: lanec {seconds[0]:.2f}, llc {seconds[1]:.2f}; peak KiB: lanec {peak[0]}, llc {peak[1]}")
     print(
-        f"compare {options.cpu}: {len(files) - failed}/{len(files)} files, {speed:.1f}x speed, {peak[0] / peak[1]:.2f} memory, "
+        f"compare {options.cpu}: {len(files) - failed}/{len(files)} files, {speed:.1f}x speed, "
+        + f"{peak[0] / peak[1]:.2f} memory, "
         + "".join(f"{figure} {mean:.3f}, " for figure, mean in means.items())
         + f"scratch {scratch_bytes[0]:.0f}/{scratch_bytes[1]:.0f} B"
     )

@@ -369,7 +369,7 @@ def build(programs: Sequence[Program], cpu: str, folder: Path) -> None:
         write_controls(cpu, root)
         work = [(p, unit) for p in programs for unit in p.units(root)]
         with ThreadPoolExecutor(JOBS) as pool:
-            skipped = list(pool.map(lambda w: compile_unit(*w, cpu, root, out), work))
+            skipped = list(pool.map(lambda w: compile_unit(w[0], w[1], cpu, root, out), work))
         if all(skipped):
             raise Failure(f"nothing compiled for {cpu}\n{''.join(skipped[:1])}".strip())
         (out / "SKIPPED.txt").write_text("".join(skipped))
