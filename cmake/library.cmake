@@ -3,11 +3,13 @@
 find_package(Threads REQUIRED)
 find_library(MSGPACK_LIBRARY NAMES libmsgpackc.a libmsgpack-c.a REQUIRED)
 find_library(YAML_LIBRARY NAMES libyaml.a REQUIRED)
+set(lanec_dependencies ${MSGPACK_LIBRARY} ${YAML_LIBRARY} Threads::Threads m)
 
+# lanec_core has every internal name, for the program and the tests. cmake/install.cmake makes the public libraries.
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
 list(FILTER library_sources EXCLUDE REGEX "/src/(cli|isa/generator)/")
 add_library(lanec_core STATIC ${library_sources})
-target_link_libraries(lanec_core PUBLIC ${MSGPACK_LIBRARY} ${YAML_LIBRARY} Threads::Threads m)
+target_link_libraries(lanec_core PUBLIC ${lanec_dependencies})
 include(cmake/tables.cmake)
 
 file(GLOB program_sources CONFIGURE_DEPENDS src/cli/*.c)

@@ -7,7 +7,7 @@ static void disassemble(Job *job) {
     String features = job->options->values[OPTION_MATTR];
     if (features.size) {
         Target *chosen = NEW(job->context->arena, Target);
-        *chosen = target_create(job->context, NO_LOCATION, target_id(job->context->arena, &object->target),
+        *chosen = target_create(job->context, NO_LOCATION, string_from(object->target.triple),
                                 string_from(object->target.name), features);
         options.target = chosen;
     }

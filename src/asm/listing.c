@@ -134,7 +134,10 @@ static void print_section(Listing *listing, const ObjectSection *section) {
         const ObjectSymbol *owner = print_labels(listing, &cursor);
         uint64_t end = next_label_offset(listing, section);
         if (owner && is_descriptor(listing, owner)) {
-            print_descriptor(&listing->out, listing->kernels[owner->index]);
+            const ObjectKernel *kernel = listing->kernels[owner->index];
+            if (kernel->section->index >= section->index)
+                print_attributes(&listing->out, object_find_symbol(listing->object, kernel->name));
+            print_descriptor(&listing->out, kernel);
             cursor.offset += sizeof(KernelDescriptor);
         } else if (owner && is_code) {
             print_function(listing, &cursor, owner);
@@ -167,11 +170,14 @@ static void index_kernels(Listing *listing) {
     listing->kernels = NEW_ARRAY(object->context->arena, const ObjectKernel *, object->symbols.count);
     FOR_EACH_INDEX (index, kernels.count) {
         const ObjectKernel *kernel = &kernels.items[index];
-        const ObjectSymbol *code = object_find_symbol(object, kernel->name);
+        ObjectSymbol *code = object_find_symbol(object, kernel->name);
         if (code)
             listing->kernels[code->index] = kernel;
-        if (code && kernel->descriptor_symbol)
+        if (code && kernel->descriptor_symbol) {
             listing->kernels[kernel->descriptor_symbol->index] = kernel;
+            code->visibility =
+                kernel->descriptor_symbol->visibility; /* .amdhsa_kernel copies it, then protects the code */
+        }
     }
     listing->usual_target = listing->options->target ? listing->options->target
                             : kernels.count          ? &kernels.items[0].target
@@ -189,7 +195,8 @@ String list_assembly(ObjectFile *object, const ListingOptions *options) {
     label_relocation_targets(object);
     index_kernels(&listing);
     listing.symbols = object_symbols_in_order(object);
-    print_target(&listing.out, &object->target, listing.usual_target->wave_size);
+    const Document *metadata = object_metadata(object);
+    print_target(&listing.out, &object->target, metadata, listing.usual_target->wave_size);
     FOR_EACH_INDEX (index, object->sections.count) {
         const ObjectSection *section = object->sections.items[index];
         if (!is_implied(section) && (section_size(section) || upcoming_symbol(&listing, section)))
@@ -200,6 +207,6 @@ String list_assembly(ObjectFile *object, const ListingOptions *options) {
     buffer_append_char(&listing.out, '\n');
     FOR_EACH_INDEX (index, object->symbols.count)
         print_unplaced_symbol(&listing.out, object->symbols.items[index]);
-    print_notes(&listing.out, object);
+    print_notes(&listing.out, object, metadata);
     return buffer_string(&listing.out);
 }

@@ -47,7 +47,7 @@ void document_print_yaml(Buffer *out, const Document *document);
 /* The text's first byte is at `at`. Fails, with the place, on bad YAML. */
 Document *document_parse_yaml(Context *context, SourceLocation at, String text);
 
-enum { NOTE_HSA_ISA_NAME = 11, NOTE_PAL_METADATA = 12, NOTE_AMDGPU_METADATA = 32 };
+enum { NOTE_HSA_ISA_NAME = 11, NOTE_AMDGPU_METADATA = 32 };
 
 typedef struct {
     String owner, contents;

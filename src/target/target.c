@@ -1,5 +1,7 @@
 #include "target/processors.h"
 
+#include <ctype.h>
+
 enum { DEFAULT_CODE_OBJECT_VERSION = 6, OLDEST_CODE_OBJECT_VERSION = 4, NEWEST_CODE_OBJECT_VERSION = 6 };
 
 typedef struct {
@@ -75,6 +77,24 @@ static Triple parse_triple(Context *context, SourceLocation at, String text) {
                 triple.os = os;
     }
     return triple;
+}
+
+/* As LLVM does, calls a field that is there but empty "unknown". */
+static void spell_triple(Context *context, SourceLocation at, String text, Target *target) {
+    enum { TRIPLE_FIELDS = 4 };
+    if (text.size + TRIPLE_FIELDS * sizeof "unknown" > sizeof target->triple)
+        context_fail(context, at, "the triple is too long");
+    char *out = target->triple;
+    bool is_there = true;
+    FOR_EACH_INDEX (index, TRIPLE_FIELDS) {
+        size_t size = text.size;
+        String field = take_field(&text, '-');
+        String spelling = is_there && !field.size && index < TRIPLE_FIELDS - 1 ? STRING("unknown") : field;
+        is_there = field.size < size;
+        for (size_t place = 0; place < spelling.size; place++)
+            *out++ = isalnum((unsigned char)spelling.bytes[place]) ? spelling.bytes[place] : '_';
+        *out++ = '-';
+    }
 }
 
 static _Noreturn void fail_unknown(Context *context, SourceLocation at, const char *kind,
@@ -257,6 +277,7 @@ Target target_create(Context *context, SourceLocation at, String triple, String 
                      .generation = processor->generation,
                      .os = parsed.os,
                      .code_object_version = DEFAULT_CODE_OBJECT_VERSION};
+    spell_triple(context, at, triple, &target);
     FeatureRequest request = parse_features(context, at, features);
     add_default_features(&target);
     apply_request(&target, &request);
@@ -280,10 +301,8 @@ static void append_setting(Buffer *out, const char *name, TargetSetting setting)
 }
 
 String target_id(Arena *arena, const Target *target) {
-    static const char vendors[][5] = {[OS_NONE] = "", [OS_AMDHSA] = "amd", [OS_MESA3D] = "mesa", [OS_AMDPAL] = "amd"};
     Buffer id = {.arena = arena};
-    buffer_format(&id, "%s-%s-%s--%s", target_is_r600(target) ? "r600" : "amdgcn", vendors[target->os],
-                  os_names[target->os], target->name);
+    buffer_format(&id, "%s%s", target->triple, target->name);
     if (target->os == OS_AMDHSA) {
         append_setting(&id, "sramecc", target->sramecc);
         append_setting(&id, "xnack", target->xnack);

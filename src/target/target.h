@@ -39,6 +39,7 @@ typedef struct {
     const char *name; /* "gfx803", also where "fiji" was asked for */
     Generation generation;
     OperatingSystem os;
+    char triple[80]; /* as a target id starts: four fields, each with its dash */
     FeatureSet features;
     TargetSetting xnack, sramecc;
     uint32_t wave_size;

@@ -5,14 +5,16 @@
 
 enum { ACCUM_BLOCK = 4 };
 
-void print_target(Buffer *out, const Target *target, uint32_t wave_size) {
+void print_target(Buffer *out, const Target *target, const Document *metadata, uint32_t wave_size) {
     if (target->generation >= GFX10 && wave_size == 64)
         buffer_append_text(out, "; Assemble with -mattr=+wavefrontsize64.\n");
     if (target->os != OS_AMDHSA)
         return;
-    String id = target_id(out->arena, target);
-    buffer_format(out, "\t.amdgcn_target \"%.*s\"\n\t.amdhsa_code_object_version %u\n", STRING_ARGUMENTS(id),
-                  target->code_object_version);
+    /* The ELF header does not tell how the triple was spelt, and llvm-mc minds. */
+    String id = document_get_string(metadata, "amdhsa.target");
+    buffer_append_text(out, "\t.amdgcn_target ");
+    quoted_string_print(out, id.size ? id : target_id(out->arena, target));
+    buffer_format(out, "\n\t.amdhsa_code_object_version %u\n", target->code_object_version);
 }
 
 static void print_setting(Buffer *out, const char *name, uint32_t value) {
@@ -73,17 +75,20 @@ void print_code_header(Buffer *out, const char *bytes) {
     buffer_append_text(out, "\t.end_amd_kernel_code_t\n");
 }
 
-void print_notes(Buffer *out, const ObjectFile *object) {
-    const Target *target = &object->target;
-    if (target->os != OS_AMDHSA && !target_is_r600(target)) {
-        buffer_append_text(out, "\t.amd_amdgpu_isa ");
-        quoted_string_print(out, target_id(out->arena, target));
-        buffer_append_char(out, '\n');
+void print_notes(Buffer *out, const ObjectFile *object, const Document *metadata) {
+    const ObjectSection *notes = object_find_section(object, STRING(".note"));
+    String rest = notes ? buffer_string(&notes->bytes) : (String){0};
+    for (ObjectNote note; note_take(&rest, &note);) {
+        if (note.type == NOTE_HSA_ISA_NAME && string_is(note.owner, "AMD")) {
+            buffer_append_text(out, "\t.amd_amdgpu_isa ");
+            quoted_string_print(out, note.contents);
+            buffer_append_char(out, '\n');
+            break;
+        }
     }
-    const Document *metadata = object_metadata(object);
     if (!metadata)
         return;
-    const char *directive = target->os == OS_AMDPAL ? "amdgpu_pal_metadata" : "amdgpu_metadata";
+    const char *directive = document_get(metadata, "amdpal.pipelines") ? "amdgpu_pal_metadata" : "amdgpu_metadata";
     buffer_format(out, "\t.%s\n", directive);
     document_print_yaml(out, metadata);
     buffer_format(out, "\t.end_%s\n", directive);

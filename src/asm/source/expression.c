@@ -4,6 +4,8 @@
 #include "asm/source/symbols.h"
 #include "object/relocation.h"
 
+#include <strings.h>
+
 enum { DEEPEST_NESTING = 200 };
 
 /* Longer spellings come first. */
@@ -70,11 +72,11 @@ static RelocationType parse_modifier(Assembler *assembler) {
     const char *start = assembler->rest.bytes + 1;
     while (assembler->rest.size && assembler->rest.bytes[0] == '@' && accept(assembler, "@"))
         take_word(assembler);
-    String suffix = {start, (size_t)(assembler->rest.bytes - start)};
-    if (string_is(suffix, "abs64"))
+    String suffix = string_copy(assembler->arena, (String){start, (size_t)(assembler->rest.bytes - start)});
+    if (strcasecmp(suffix.bytes, "abs64") == 0)
         return RELOCATION_ABS64;
     FOR_EACH_INDEX (type, RELOCATION_TYPE_COUNT)
-        if (suffix.size && string_is(suffix, relocation_info[type].suffix))
+        if (suffix.size && strcasecmp(suffix.bytes, relocation_info[type].suffix) == 0)
             return type;
     context_fail(assembler->context, at, "unknown relocation '@%.*s'; expected one such as @rel32@lo",
                  STRING_ARGUMENTS(suffix));

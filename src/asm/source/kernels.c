@@ -83,6 +83,20 @@ static String blank_comments(Arena *arena, String text) {
     return copy;
 }
 
+/* PAL's registers are listed as "0x2c0a (SPI_SHADER_PGM_RSRC1_PS)", but stored by number alone. */
+static void number_pal_registers(Arena *arena, const Document *document) {
+    const Document *pipelines = document_get(document, "amdpal.pipelines");
+    const Document *registers =
+        pipelines && pipelines->items.count ? document_get(pipelines->items.items[0], ".registers") : NULL;
+    for (uint32_t index = 0; registers && registers->kind == DOCUMENT_MAP && index < registers->items.count; index++) {
+        Document *item = registers->items.items[index];
+        String key = item->key->text;
+        uint64_t number;
+        if (parse_integer(split_off(&key, ' '), &number))
+            item->key = document_integer(arena, number);
+    }
+}
+
 void directive_metadata(Assembler *assembler, uint32_t is_pal) {
     InputFrame block = take_echoed_block(assembler, is_pal ? " .end_amdgpu_pal_metadata " : " .end_amdgpu_metadata ");
     if (!is_pal)
@@ -92,6 +106,7 @@ void directive_metadata(Assembler *assembler, uint32_t is_pal) {
     if (!is_pal && (!document_get(document, "amdhsa.version") || !document_get(document, "amdhsa.kernels")))
         context_fail(assembler->context, assembler->statement_location,
                      "the metadata must have amdhsa.version and amdhsa.kernels");
+    number_pal_registers(assembler->arena, document);
     object_add_metadata(assembler->object, document);
 }
 
