@@ -1,0 +1,228 @@
+/* Inline assembly: turns its constraints into the operands of PSEUDO_ASSEMBLY. */
+#include "gcn/select/abi/abi.h"
+#include "gcn/select/abi/convention.h"
+#include "gcn/select/alu/alu.h"
+#include "isa/parse.h"
+
+typedef struct {
+    String text; /* without its marks */
+    bool is_output, is_clobber, is_early_clobber;
+} Constraint;
+
+typedef ARRAY(Constraint) Constraints;
+
+static bool take_mark(String *text, char mark) {
+    if (!text->size || text->bytes[0] != mark)
+        return false;
+    *text = (String){text->bytes + 1, text->size - 1};
+    return true;
+}
+
+static Constraints split_constraints(const Selector *selector, String all) {
+    Constraints constraints = {0};
+    while (all.size) {
+        const char *comma = memchr(all.bytes, ',', all.size);
+        Constraint constraint = {.text = {all.bytes, comma ? (size_t)(comma - all.bytes) : all.size}};
+        all = (String){all.bytes + constraint.text.size + !!comma, all.size - constraint.text.size - !!comma};
+        constraint.is_clobber = take_mark(&constraint.text, '~');
+        constraint.is_output = take_mark(&constraint.text, '=');
+        constraint.is_early_clobber = take_mark(&constraint.text, '&');
+        take_mark(&constraint.text, '%');
+        take_mark(&constraint.text, '^');
+        ARRAY_PUSH(selector->scratch, constraints, constraint);
+    }
+    return constraints;
+}
+
+static _Noreturn void reject(const Selector *selector, Constraint constraint, const char *reason) {
+    select_fail(selector, "inline assembly constraint '%.*s' %s", STRING_ARGUMENTS(constraint.text), reason);
+}
+
+static bool names_register(const Selector *selector, Constraint constraint, Operand *named) {
+    String text = constraint.text;
+    if (text.size < 2 || text.bytes[0] != '{')
+        return false;
+    char *name = (char *)string_copy(selector->scratch, (String){text.bytes + 1, text.size - 2}).bytes;
+    for (char *letter = name; *letter; letter++)
+        *letter += *letter >= 'A' && *letter <= 'Z' ? 'a' - 'A' : 0;
+    return isa_parse_register(selector->target, string_from(name), named);
+}
+
+static bool is_allocated(uint32_t reg) {
+    return reg <= REGISTER_VCC_HI || reg >= REGISTER_V0;
+}
+
+static Bank bank_of_letter(const Selector *selector, Constraint constraint) {
+    FOR_EACH_INDEX (index, constraint.text.size) {
+        switch (constraint.text.bytes[index]) {
+        case 's':
+        case 'r': return BANK_SCALAR;
+        case 'v':
+        case 'V': return BANK_VECTOR;
+        case 'a':
+            if (!has_feature(selector, FEATURE_MAI_INSTS))
+                reject(selector, constraint, "needs accumulation registers, which only CDNA has");
+            return BANK_ACCUMULATOR;
+        default: break;
+        }
+    }
+    reject(selector, constraint, "does not suit its operand");
+}
+
+/* A register that is named alone is the first of as many as the value needs. */
+static Operand named_register(const Selector *selector, Constraint constraint, uint32_t width) {
+    Operand named;
+    if (!names_register(selector, constraint, &named))
+        reject(selector, constraint, "is not a register");
+    if (named.width != width && named.width != 1)
+        reject(selector, constraint, "does not have its operand's size");
+    return named;
+}
+
+static bool is_braced(Constraint constraint) {
+    return string_starts_with(constraint.text, "{");
+}
+
+static uint32_t width_in_bank(const Selector *selector, Type type, Bank bank) {
+    return type.bits == 1 && bank != BANK_SCALAR ? 1 : words_of_type(selector, type);
+}
+
+static MachineOperand make_output(Selector *selector, Constraint constraint, Type type) {
+    MachineOperand output;
+    if (is_braced(constraint)) {
+        Operand named;
+        uint32_t width = names_register(selector, constraint, &named) && (type.kind == TYPE_VOID || type.bits == 1)
+                             ? named.width
+                             : words_of_type(selector, type);
+        uint32_t reg = named_register(selector, constraint, width).reg;
+        output = is_allocated(reg) ? fixed_at(new_words(selector, bank_of_register(reg), width), reg)
+                                   : machine_register(reg, width);
+    } else {
+        Bank bank = bank_of_letter(selector, constraint);
+        output = new_words(selector, bank, MAX(width_in_bank(selector, type, bank), 1));
+    }
+    output.constraints |= constraint.is_early_clobber ? CONSTRAINT_EARLY_CLOBBER : 0;
+    return output;
+}
+
+static bool suits_constant(const Selector *selector, String letters, uint64_t bits, uint32_t size) {
+    int64_t number = sign_extend(bits, size);
+    DataType type = size == HALF_BITS ? DATA_HALF : size == WORD_BITS ? DATA_FLOAT : DATA_DOUBLE;
+    bool is_inline_integer = number >= -16 && number <= 64;
+    if (string_is(letters, "DA"))
+        return isa_is_inline_constant(selector->target, DATA_FLOAT, (uint32_t)number) &&
+               isa_is_inline_constant(selector->target, DATA_FLOAT, size > WORD_BITS ? bits >> WORD_BITS : 0);
+    if (string_is(letters, "DB"))
+        return true;
+    FOR_EACH_INDEX (index, letters.size) {
+        char letter = letters.bytes[index];
+        if (letter == 'i' || letter == 'n' || (letter == 'I' && is_inline_integer) ||
+            (letter == 'J' && number == (int16_t)number) ||
+            (letter == 'A' && isa_is_inline_constant(selector->target, type, bits)) ||
+            (letter == 'B' && number == (int32_t)number) ||
+            (letter == 'C' && (bits <= UINT32_MAX || is_inline_integer)))
+            return true;
+    }
+    return false;
+}
+
+static MachineOperand input_in_bank(Selector *selector, const Value *argument, Bank bank) {
+    bool is_bit = argument->type.bits == 1 && bank != BANK_SCALAR;
+    return in_bank(selector, is_bit ? word_to_pass(selector, argument, 0) : value_of(selector, argument), bank);
+}
+
+static MachineOperand tied_input(Selector *selector, Constraint constraint, const Value *argument,
+                                 const MachineInstruction *instruction) {
+    uint32_t number = 0;
+    for (size_t index = 0; index < constraint.text.size && number <= UINT8_MAX; index++)
+        number = number * 10 + (uint32_t)(constraint.text.bytes[index] - '0');
+    if (number >= instruction->result_count || number > UINT8_MAX ||
+        machine_result(instruction, number)->kind != MACHINE_TEMPS)
+        reject(selector, constraint, "is not the number of an output");
+    const MachineOperand *output = machine_result(instruction, number);
+    MachineOperand input = input_in_bank(selector, argument, temp_bank(selector->function, operand_temps(output)[0]));
+    if (input.width != output->width)
+        reject(selector, constraint, "ties operands of different sizes");
+    input.constraints = CONSTRAINT_TIED;
+    input.tied_result = (uint8_t)number;
+    return input;
+}
+
+static MachineOperand make_input(Selector *selector, Constraint constraint, const Value *argument,
+                                 const MachineInstruction *instruction) {
+    if (constraint.text.size && constraint.text.bytes[0] >= '0' && constraint.text.bytes[0] <= '9')
+        return tied_input(selector, constraint, argument, instruction);
+    MachineOperand value = value_of(selector, argument);
+    if (is_braced(constraint)) {
+        uint32_t reg = named_register(selector, constraint, value.width).reg;
+        if (is_allocated(reg))
+            return fixed_at(input_in_bank(selector, argument, bank_of_register(reg)), reg);
+        emit_write_register(selector, reg, value);
+        return machine_register(reg, value.width);
+    }
+    uint32_t size = type_total_bits(argument->type);
+    if (is_constant(value) && suits_constant(selector, constraint.text, value.constant & low_bits(size), size))
+        return machine_constant(size == 1 ? value.constant & 1 : (uint64_t)sign_extend(value.constant, size), 2);
+    return input_in_bank(selector, argument, bank_of_letter(selector, constraint));
+}
+
+/* The type of each output. One whose value nothing reads has it from the call's own signature. */
+static Type output_type(const Selector *selector, const Value *call, uint32_t index) {
+    if (call->type.kind != TYPE_RESULTS)
+        return call->type;
+    for (const Value *result = call->next; result->operation == OP_RESULT; result = result->next)
+        if (result->index == index)
+            return result->type;
+    Type declared = call->call->signature.result.type;
+    return declared.kind == TYPE_AGGREGATE
+               ? aggregate_member(module_aggregate(selector->source->module, declared), index)
+               : VOID_TYPE;
+}
+
+static MachineOperand output_value(Selector *selector, MachineOperand output, Type type) {
+    output.constraints = 0;
+    if (output.kind == MACHINE_REGISTER)
+        output = in_bank(selector, output, BANK_SCALAR);
+    bool is_mask = is_scalar(selector, output) && output.width == selector->function->mask_width;
+    return type.bits == 1 && !is_mask ? value_from_word(selector, output, type) : output;
+}
+
+static void add_clobber(Selector *selector, InlineAssembly *assembly, Constraint constraint) {
+    Operand named;
+    if (names_register(selector, constraint, &named))
+        FOR_EACH_INDEX (index, named.width)
+            bits_set(assembly->clobbers, named.reg + index);
+}
+
+MachineOperand select_assembly(Selector *selector, const Value *call) {
+    Constraints constraints = split_constraints(selector, call->call->constraints);
+    uint32_t output_count = 0, inputs = 0;
+    while (output_count < constraints.count && constraints.items[output_count].is_output)
+        output_count++;
+    InlineAssembly *assembly = NEW(selector->function->arena, InlineAssembly);
+    *assembly = (InlineAssembly){call->call->assembly, bits_create(selector->function->arena, REGISTER_COUNT)};
+    MachineInstruction *instruction =
+        machine_create(selector->function, PSEUDO_ASSEMBLY, output_count, call->operand_count);
+    instruction->assembly = assembly;
+    instruction->flags = call->call->has_side_effects || !output_count ? MACHINE_SIDE_EFFECTS : 0;
+    FOR_EACH_INDEX (index, constraints.count) {
+        Constraint constraint = constraints.items[index];
+        if (string_starts_with(constraint.text, "*"))
+            reject(selector, constraint, "is indirect, which is not supported");
+        if (index < output_count) {
+            *machine_result(instruction, index) = make_output(selector, constraint, output_type(selector, call, index));
+        } else if (constraint.is_clobber) {
+            add_clobber(selector, assembly, constraint);
+            instruction->flags |= string_is(constraint.text, "{memory}") ? MACHINE_SIDE_EFFECTS : 0;
+        } else if (inputs < call->operand_count) {
+            *machine_source(instruction, inputs) =
+                make_input(selector, constraint, ir_operand(call, inputs), instruction);
+            inputs++;
+        }
+    }
+    emit(selector, instruction);
+    MachineOperand *values = NEW_ARRAY(selector->scratch, MachineOperand, output_count + 1);
+    FOR_EACH_INDEX (index, output_count)
+        values[index] = output_value(selector, *machine_result(instruction, index), output_type(selector, call, index));
+    return define_results(selector, call, values);
+}

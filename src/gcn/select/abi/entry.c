@@ -1,0 +1,212 @@
+/* What a kernel, a shader or a function finds in its registers when it starts. */
+#include "gcn/select/abi/abi.h"
+#include "gcn/select/abi/convention.h"
+#include "gcn/select/alu/alu.h"
+#include "gcn/select/intrinsics/intrinsics.h"
+#include "gcn/select/memory/memory.h"
+
+enum { MOST_USER_SGPRS = 16, DESCRIPTOR_WORDS = 4 };
+
+typedef ARRAY(MachineOperand) EntryResults;
+
+static MachineOperand receive(Selector *selector, EntryResults *results, uint32_t reg, uint32_t width) {
+    MachineOperand words = new_words(selector, bank_of_register(reg), width);
+    ARRAY_PUSH(selector->scratch, *results, fixed_at(words, reg));
+    return words;
+}
+
+static bool has_input(uint32_t inputs, Input input) {
+    return inputs >> input & 1;
+}
+
+/* The loaders of HSA and of Mesa's compute kernels supply the scratch descriptor; for others the prologue makes it. */
+static bool gets_scratch_descriptor(const Selector *selector) {
+    OperatingSystem os = selector->target->os;
+    return selector->source->signature.convention == CONVENTION_KERNEL && (os == OS_AMDHSA || os == OS_MESA3D);
+}
+
+static uint32_t kernel_inputs(const Selector *selector) {
+    uint32_t inputs = selector->source->inputs | 1 << INPUT_WORKGROUP_ID_X | 1 << INPUT_WORKITEM_ID_X;
+    if (has_input(inputs, INPUT_IMPLICITARG_PTR))
+        inputs |= 1 << INPUT_KERNARG_PTR;
+    if (has_input(inputs, INPUT_WORKITEM_ID_Z))
+        inputs |= 1 << INPUT_WORKITEM_ID_Y;
+    inputs &= ~(1u << INPUT_SCRATCH_DESCRIPTOR | 1u << INPUT_FLAT_SCRATCH_INIT | 1u << INPUT_WAVE_SCRATCH_OFFSET);
+    if (has_feature(selector, FEATURE_ARCHITECTED_FLAT_SCRATCH))
+        return inputs;
+    bool uses_flat_scratch = gcn_uses_flat_scratch(selector->target);
+    if (!uses_flat_scratch && gets_scratch_descriptor(selector))
+        inputs |= 1 << INPUT_SCRATCH_DESCRIPTOR;
+    if (uses_flat_scratch || (selector->function->frame.is_flat_accessible && gets_scratch_descriptor(selector)))
+        inputs |= 1 << INPUT_FLAT_SCRATCH_INIT;
+    return inputs;
+}
+
+static void receive_workitem_ids(Selector *selector, EntryResults *results, uint32_t inputs) {
+    if (has_feature(selector, FEATURE_PACKED_TID)) {
+        selector->packed_workitem_ids = receive(selector, results, REGISTER_V0, 1);
+        uint32_t dimensions = 1u + has_input(inputs, INPUT_WORKITEM_ID_Y) + has_input(inputs, INPUT_WORKITEM_ID_Z);
+        with_leading_zeros(selector, selector->packed_workitem_ids, WORD_BITS - dimensions * WORKITEM_ID_BITS);
+        return;
+    }
+    for (Input input = INPUT_WORKITEM_ID_X; input <= INPUT_WORKITEM_ID_Z && has_input(inputs, input); input++) {
+        MachineOperand id = receive(selector, results, REGISTER_V0 + input - INPUT_WORKITEM_ID_X, 1);
+        selector->inputs[input] = with_leading_zeros(selector, id, WORD_BITS - WORKITEM_ID_BITS);
+    }
+}
+
+/* Returns the first scalar register that is left free. */
+static uint32_t receive_kernel_inputs(Selector *selector, EntryResults *results) {
+    Frame *frame = &selector->function->frame;
+    CompiledFunction *compiled = selector->function->compiled;
+    uint32_t inputs = compiled->inputs = kernel_inputs(selector), next = 0;
+    for (Input input = INPUT_SCRATCH_DESCRIPTOR; input <= INPUT_FLAT_SCRATCH_INIT; input++) {
+        if (!has_input(inputs, input))
+            continue;
+        frame->input_registers[input] = (uint16_t)next;
+        if (input != INPUT_SCRATCH_DESCRIPTOR && input != INPUT_FLAT_SCRATCH_INIT)
+            selector->inputs[input] = receive(selector, results, next, 2);
+        next += input == INPUT_SCRATCH_DESCRIPTOR ? DESCRIPTOR_WORDS : 2;
+    }
+    uint32_t group_ids =
+        has_feature(selector, FEATURE_ARCHITECTED_SGPRS) ? 0 : inputs >> INPUT_WORKGROUP_ID_X & low_bits(3);
+    /* With this fault, a wave32 kernel must be given at least 16 scalar registers in all. */
+    if (has_feature(selector, FEATURE_USER_SGPR_INIT16_BUG) && selector->target->wave_size == 32)
+        next = MAX(next, MOST_USER_SGPRS - count_ones(group_ids));
+    compiled->user_sgprs = next;
+    FOR_EACH_INDEX (dimension, 3) {
+        if (group_ids >> dimension & 1) {
+            frame->input_registers[INPUT_WORKGROUP_ID_X + dimension] = (uint16_t)next;
+            selector->inputs[INPUT_WORKGROUP_ID_X + dimension] = receive(selector, results, next++, 1);
+        }
+    }
+    receive_workitem_ids(selector, results, inputs);
+    return next;
+}
+
+static void receive_callee_inputs(Selector *selector, EntryResults *results) {
+    selector->return_address = receive(selector, results, RETURN_ADDRESS, 2);
+    if (selector->source->signature.convention != CONVENTION_C)
+        return;
+    uint32_t inputs = selector->source->inputs;
+    FOR_EACH_INDEX (input, INPUT_COUNT) {
+        InputPlace place = callee_input_place(selector, input);
+        if (has_input(inputs, input) && place.width)
+            selector->inputs[input] = receive(selector, results, place.reg, place.width);
+    }
+    if (inputs >> INPUT_WORKITEM_ID_X & low_bits(3))
+        selector->packed_workitem_ids = receive(selector, results, PACKED_IDS_REGISTER, 1);
+}
+
+/* A callee may overwrite the low registers, so a caller keeps its own descriptor among those that are saved. */
+static void place_entry_scratch(Selector *selector, uint32_t first_free) {
+    enum { SAVED_DESCRIPTOR = 48 };
+    Frame *frame = &selector->function->frame;
+    frame->input_registers[INPUT_WAVE_SCRATCH_OFFSET] = (uint16_t)first_free;
+    if (!gets_scratch_descriptor(selector))
+        frame->descriptor_register = frame->has_calls || first_free + DESCRIPTOR_WORDS * 2 > STACK_POINTER
+                                         ? SAVED_DESCRIPTOR
+                                         : (uint16_t)round_up(first_free + 1, DESCRIPTOR_WORDS);
+}
+
+static MachineOperand argument_value(Selector *selector, const Value *argument, Location location) {
+    const Parameter *parameter = &selector->source->signature.parameters[argument->index];
+    if (parameter->flags & PARAMETER_BY_VALUE) {
+        selector->frame_offsets[argument->id] = location.offset + 1;
+        return frame_address(selector, location.offset);
+    }
+    MachineOperand word = selector->values[argument->id];
+    if (location.is_on_stack) {
+        Address address = private_address_at(selector, frame_register(selector), NO_OPERAND, location.offset, 0);
+        word = emit_load(selector, &address, WORD_BYTES, false);
+    }
+    return value_from_word(selector, word, argument->type);
+}
+
+void select_entry(Selector *selector) {
+    const Function *source = selector->source;
+    const Signature *signature = &source->signature;
+    bool is_kernel = signature->convention == CONVENTION_KERNEL;
+    uint32_t count = is_kernel ? 0 : signature->parameter_count;
+    survey_frame(selector);
+
+    EntryResults results = {0};
+    Locator locator = start_arguments(selector, signature->convention);
+    Location *locations = NEW_UNSET(selector->scratch, Location, count);
+    FOR_EACH_INDEX (index, count) {
+        locations[index] = next_argument(selector, &locator, &signature->parameters[index]);
+        if (!locations[index].is_on_stack)
+            selector->values[source->arguments[index]->id] = receive(selector, &results, locations[index].reg, 1);
+    }
+    selector->function->frame.bytes = locator.stack_bytes;
+    if (!is_kernel && function_is_entry_point(source))
+        selector->function->compiled->user_sgprs = locator.next_sgpr;
+    if (function_is_entry_point(source))
+        place_entry_scratch(selector, is_kernel ? receive_kernel_inputs(selector, &results) : locator.next_sgpr);
+    else
+        receive_callee_inputs(selector, &results);
+
+    MachineInstruction *entry = machine_create(selector->function, PSEUDO_ENTRY, results.count, 0);
+    FOR_EACH_INDEX (index, results.count)
+        *machine_result(entry, index) = results.items[index];
+    emit(selector, entry);
+    FOR_EACH_INDEX (index, count)
+        if (source->arguments[index]->first_use)
+            selector->values[source->arguments[index]->id] =
+                argument_value(selector, source->arguments[index], locations[index]);
+    initialise_exec(selector);
+}
+
+/* From GFX12 the hardware keeps a group's id in two trap registers: x in one, y and z in the halves of the other. */
+static MachineOperand architected_group_id(Selector *selector, Input input) {
+    enum { ID_Y_Z = REGISTER_TTMP0 + 7, ID_X = REGISTER_TTMP0 + 9 };
+    if (input == INPUT_WORKGROUP_ID_X)
+        return in_bank(selector, machine_register(ID_X, 1), BANK_SCALAR);
+    return word_field(selector, machine_register(ID_Y_Z, 1), input == INPUT_WORKGROUP_ID_Z ? HALF_BITS : 0, HALF_BITS,
+                      false);
+}
+
+MachineOperand input_value(Selector *selector, Input input) {
+    const Function *source = selector->source;
+    bool is_workitem_id = input >= INPUT_WORKITEM_ID_X && input <= INPUT_WORKITEM_ID_Z;
+    bool is_group_id = input >= INPUT_WORKGROUP_ID_X && input <= INPUT_WORKGROUP_ID_Z;
+    if (is_workitem_id && source->required_group_size[input - INPUT_WORKITEM_ID_X] == 1)
+        return constant_word(0);
+    if (selector->inputs[input].kind)
+        return selector->inputs[input];
+    if (is_workitem_id && selector->packed_workitem_ids.kind)
+        return word_field(selector, selector->packed_workitem_ids, (input - INPUT_WORKITEM_ID_X) * WORKITEM_ID_BITS,
+                          WORKITEM_ID_BITS, false);
+    if (is_group_id && has_feature(selector, FEATURE_ARCHITECTED_SGPRS))
+        return architected_group_id(selector, input);
+    if (input == INPUT_IMPLICITARG_PTR && selector->inputs[INPUT_KERNARG_PTR].kind)
+        return displace(selector, selector->inputs[INPUT_KERNARG_PTR], source->implicit_kernarg_offset);
+    return is_workitem_id || is_group_id || input == INPUT_LDS_KERNEL_ID
+               ? UNDEFINED_WORD
+               : pair(selector, UNDEFINED_WORD, UNDEFINED_WORD);
+}
+
+MachineOperand packed_workitem_ids(Selector *selector) {
+    if (selector->packed_workitem_ids.kind)
+        return selector->packed_workitem_ids;
+    MachineOperand packed = constant_word(0);
+    FOR_EACH_INDEX (dimension, 3) {
+        MachineOperand id = selector->inputs[INPUT_WORKITEM_ID_X + dimension];
+        if (id.kind)
+            packed =
+                word_binary(selector, WORD_OR, word_with(selector, WORD_SHL, id, dimension * WORKITEM_ID_BITS), packed);
+    }
+    return packed;
+}
+
+MachineOperand find_preloaded_argument(Selector *selector, const Value *load) {
+    MachineOperand preloaded = selector->preloaded_arguments;
+    if (!preloaded.kind)
+        return NO_OPERAND;
+    Displaced place = split_constant(selector, ir_operand(load, 0), SPLIT_ANY);
+    uint32_t bytes = access_bytes(load, load->type);
+    if (!place.rest || !ir_is_intrinsic(place.rest, INTRINSIC_AMDGCN_KERNARG_SEGMENT_PTR) || place.constant < 0 ||
+        place.constant % WORD_BYTES || bytes % WORD_BYTES || place.constant + bytes > preloaded.width * WORD_BYTES)
+        return NO_OPERAND;
+    return words_at(selector, preloaded, (uint32_t)place.constant / WORD_BYTES, bytes / WORD_BYTES);
+}

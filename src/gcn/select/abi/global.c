@@ -1,0 +1,58 @@
+/* The addresses of variables and functions. */
+#include "gcn/select/abi/abi.h"
+#include "gcn/select/memory/address.h"
+
+#include <stdlib.h>
+
+uint32_t high_address_bits(const Selector *selector) {
+    const String *text = function_attribute(selector->source, "amdgpu-32bit-address-high-bits");
+    return text ? (uint32_t)strtoul(string_copy(selector->scratch, *text).bytes, NULL, 0) : 0;
+}
+
+static const CodeReference *keep_reference(Selector *selector, CodeReference reference) {
+    return arena_copy(selector->function->arena, &reference, sizeof reference);
+}
+
+MachineOperand absolute_symbol(Selector *selector, CodeReference reference) {
+    MachineOperand word = EMIT(selector, S_MOV_B32, (MachineOperand){.kind = MACHINE_SYMBOL, .width = 1});
+    selector->last->reference = keep_reference(selector, reference);
+    return word;
+}
+
+/* Whether the symbol cannot turn out to be in another code object. */
+static bool binds_locally(const Global *global) {
+    return global->is_dso_local || global->linkage == LINKAGE_INTERNAL || global->linkage == LINKAGE_PRIVATE ||
+           (global->visibility != VISIBILITY_DEFAULT && global->linkage != LINKAGE_EXTERNAL_WEAK);
+}
+
+static MachineOperand compute_address(Selector *selector, const Global *global) {
+    CodeReference reference = {.kind = REFERENCE_ABSOLUTE_LOW, .global = global, .name = global->name};
+    if (selector->target->os == OS_MESA3D || selector->target->os == OS_AMDPAL) {
+        MachineOperand low = absolute_symbol(selector, reference);
+        reference.kind = REFERENCE_ABSOLUTE_HIGH;
+        return pair(selector, low, absolute_symbol(selector, reference));
+    }
+    reference.kind = binds_locally(global) ? REFERENCE_RELATIVE_LOW : REFERENCE_GOT_LOW;
+    MachineInstruction *instruction = machine_create(selector->function, PSEUDO_ADDRESS, 1, 0);
+    MachineOperand address = *machine_result(instruction, 0) = new_words(selector, BANK_SCALAR, 2);
+    instruction->reference = keep_reference(selector, reference);
+    emit(selector, instruction);
+    selector->scc_holds = NULL;
+    return binds_locally(global) ? address : load_invariant(selector, address, 0, 2);
+}
+
+/* An address serves the rest of its block, or the whole of the loop that it was computed for. */
+MachineOperand global_address(Selector *selector, const Value *global) {
+    if (global->type.space == SPACE_LOCAL || global->type.space == SPACE_REGION)
+        return constant_word(global->index);
+    MachineOperand *known = &selector->values[global->id];
+    if (!known->kind || word_info(selector, known->few[0])->last_block < selector->block->index) {
+        const MachineLoop *loop = outermost_loop_after(selector, NULL);
+        Hoisting hoisting = loop ? begin_hoisting(selector, loop) : (Hoisting){0};
+        *known = compute_address(selector, global->global);
+        if (loop)
+            end_hoisting(selector, hoisting);
+        word_info(selector, known->few[0])->last_block = loop ? loop->latch->index : selector->block->index;
+    }
+    return global->type.bits == WORD_BITS ? word_at(selector, *known, 0) : *known;
+}

@@ -1,0 +1,53 @@
+/* Correctly rounded division of floats: both sides are scaled into a safe range, a reciprocal is refined by
+ * Newton-Raphson steps, and v_div_fmas and v_div_fixup undo the scaling and deal with the special cases. */
+#include "gcn/select/alu/alu.h"
+
+enum { FLOAT_ONE = 0x3f800000 };
+
+/* The refinement needs denormals, whatever the function's own mode. */
+static void set_float_denormals(Selector *selector, bool are_kept) {
+    enum { KEEP_ALL = 3, OTHER_TYPES_SHIFT = 2, MODE_FLOAT_DENORMAL_FIELD = 1 | 4 << 6 | 1 << 11 };
+    if (!selector->source->flushes_float_denormals)
+        return;
+    uint32_t mode = are_kept ? KEEP_ALL : 0, other_mode = selector->source->flushes_other_denormals ? 0 : KEEP_ALL;
+    if (has_opcode(selector, S_DENORM_MODE)) {
+        emit_control(selector, S_DENORM_MODE, (int32_t)(mode | other_mode << OTHER_TYPES_SHIFT));
+    } else {
+        EMIT(selector, S_SETREG_IMM32_B32, constant_word(mode));
+        selector->last->fields.immediate = MODE_FLOAT_DENORMAL_FIELD;
+    }
+    selector->last->flags = MACHINE_SIDE_EFFECTS | MACHINE_PINNED;
+}
+
+MachineOperand emit_div_fmas(Selector *selector, Opcode opcode, const MachineOperand sources[3], MachineOperand mask) {
+    mask = fixed_at(in_bank(selector, mask, BANK_SCALAR), REGISTER_VCC);
+    return EMIT(selector, opcode, sources[0], sources[1], sources[2], mask);
+}
+
+/* v_div_scale has no room for the absolute-value bits. */
+static MachineOperand scale_source(Selector *selector, const Value *value) {
+    MachineOperand source = float_source(selector, value);
+    return source.modifiers & MODIFIER_ABSOLUTE ? value_of(selector, value) : source;
+}
+
+MachineOperand select_float_division(Selector *selector, const Value *value) {
+    MachineOperand numerator = scale_source(selector, ir_operand(value, 0));
+    MachineOperand denominator = scale_source(selector, ir_operand(value, 1));
+    MachineOperand divisor = EMIT(selector, V_DIV_SCALE_F32, denominator, denominator, numerator);
+    MachineOperand estimate = EMIT(selector, V_RCP_F32, divisor);
+    MachineOperand dividend = EMIT(selector, V_DIV_SCALE_F32, numerator, denominator, numerator);
+    MachineOperand was_scaled = *machine_result(selector->last, 1);
+    MachineOperand minus_divisor = with_modifiers(divisor, MODIFIER_NEGATE);
+
+    set_float_denormals(selector, true);
+    MachineOperand error = EMIT(selector, V_FMA_F32, minus_divisor, estimate, constant_word(FLOAT_ONE));
+    MachineOperand reciprocal = EMIT(selector, V_FMA_F32, error, estimate, estimate);
+    MachineOperand quotient = EMIT(selector, V_MUL_F32, dividend, reciprocal);
+    MachineOperand remainder = EMIT(selector, V_FMA_F32, minus_divisor, quotient, dividend);
+    quotient = EMIT(selector, V_FMA_F32, remainder, reciprocal, quotient);
+    remainder = EMIT(selector, V_FMA_F32, minus_divisor, quotient, dividend);
+    set_float_denormals(selector, false);
+
+    quotient = emit_div_fmas(selector, V_DIV_FMAS_F32, (MachineOperand[]){remainder, reciprocal, quotient}, was_scaled);
+    return EMIT(selector, V_DIV_FIXUP_F32, quotient, denominator, numerator);
+}

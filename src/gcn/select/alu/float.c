@@ -1,0 +1,263 @@
+/* Floating-point arithmetic. */
+#include "gcn/select/alu/alu.h"
+
+/* One operation's opcode for each type. The scalar forms are of GFX11.5 and later. */
+typedef struct {
+    uint16_t half, single, wide, packed_half, packed_single, scalar_half, scalar_single;
+} FloatRow;
+
+/* clang-format off */
+static const FloatRow addition     = {V_ADD_F16, V_ADD_F32, V_ADD_F64, V_PK_ADD_F16, V_PK_ADD_F32, S_ADD_F16, S_ADD_F32};
+static const FloatRow subtraction  = {V_SUB_F16, V_SUB_F32, .scalar_half = S_SUB_F16, .scalar_single = S_SUB_F32};
+static const FloatRow product      = {V_MUL_F16, V_MUL_F32, V_MUL_F64, V_PK_MUL_F16, V_PK_MUL_F32, S_MUL_F16, S_MUL_F32};
+static const FloatRow fused        = {V_FMA_F16, V_FMA_F32, V_FMA_F64, V_PK_FMA_F16, V_PK_FMA_F32, S_FMAC_F16, S_FMAC_F32};
+static const FloatRow unfused      = {.single = V_MAD_F32};
+static const FloatRow least_number = {V_MIN_F16, V_MIN_F32, V_MIN_F64, V_PK_MIN_F16, 0, S_MIN_F16, S_MIN_F32};
+static const FloatRow most_number  = {V_MAX_F16, V_MAX_F32, V_MAX_F64, V_PK_MAX_F16, 0, S_MAX_F16, S_MAX_F32};
+static const FloatRow minimum      = {V_MINIMUM_F16, V_MINIMUM_F32, V_MINIMUM_F64, V_PK_MINIMUM_F16, 0, S_MINIMUM_F16, S_MINIMUM_F32};
+static const FloatRow maximum      = {V_MAXIMUM_F16, V_MAXIMUM_F32, V_MAXIMUM_F64, V_PK_MAXIMUM_F16, 0, S_MAXIMUM_F16, S_MAXIMUM_F32};
+static const FloatRow round_down   = {V_FLOOR_F16, V_FLOOR_F32, V_FLOOR_F64, 0, 0, S_FLOOR_F16, S_FLOOR_F32};
+static const FloatRow round_up_row = {V_CEIL_F16,  V_CEIL_F32,  V_CEIL_F64,  0, 0, S_CEIL_F16,  S_CEIL_F32};
+static const FloatRow round_inward = {V_TRUNC_F16, V_TRUNC_F32, V_TRUNC_F64, 0, 0, S_TRUNC_F16, S_TRUNC_F32};
+static const FloatRow round_even   = {V_RNDNE_F16, V_RNDNE_F32, V_RNDNE_F64, 0, 0, S_RNDNE_F16, S_RNDNE_F32};
+/* clang-format on */
+
+/* A value, or its negation. */
+typedef struct {
+    const Value *value;
+    bool is_negated;
+} Term;
+
+static const FloatRow *row_of(const Value *value) {
+    switch (value->operation) {
+    case OP_FADD: return &addition;
+    case OP_FSUB: return &subtraction;
+    case OP_FMUL: return &product;
+    case OP_INTRINSIC: break;
+    default: return NULL;
+    }
+    switch (value->intrinsic) {
+    case INTRINSIC_FMA:
+    case INTRINSIC_FMULADD: return &fused;
+    case INTRINSIC_MINNUM: return &least_number;
+    case INTRINSIC_CANONICALIZE:
+    case INTRINSIC_MAXNUM: return &most_number;
+    case INTRINSIC_MINIMUM: return &minimum;
+    case INTRINSIC_MAXIMUM: return &maximum;
+    case INTRINSIC_FLOOR: return &round_down;
+    case INTRINSIC_CEIL: return &round_up_row;
+    case INTRINSIC_TRUNC: return &round_inward;
+    case INTRINSIC_ROUNDEVEN: return &round_even;
+    default: return NULL;
+    }
+}
+
+static Opcode vector_opcode(const FloatRow *row, Type type) {
+    if (type.lanes)
+        return type.bits == HALF_BITS ? row->packed_half : row->packed_single;
+    return type.bits == HALF_BITS ? row->half : type.bits == WORD_BITS ? row->single : row->wide;
+}
+
+static Opcode scalar_opcode(const Selector *selector, const FloatRow *row, Type type) {
+    if (!has_feature(selector, FEATURE_SALU_FLOAT) || type.lanes || type.bits > WORD_BITS)
+        return OPCODE_INVALID;
+    return type.bits == HALF_BITS ? row->scalar_half : row->scalar_single;
+}
+
+bool has_scalar_float_form(const Selector *selector, const Value *value) {
+    const FloatRow *row = row_of(value);
+    return row && scalar_opcode(selector, row, value->type);
+}
+
+MachineOperand float_source(Selector *selector, const Value *value) {
+    enum { MOST_STEPS = 4 };
+    uint32_t modifiers = 0;
+    for (uint32_t step = 0; step < MOST_STEPS && !value->type.lanes; step++, value = ir_operand(value, 0)) {
+        if (ir_is_intrinsic(value, INTRINSIC_FABS))
+            modifiers |= MODIFIER_ABSOLUTE;
+        else if (value->operation != OP_FNEG)
+            break;
+        else if (!(modifiers & MODIFIER_ABSOLUTE))
+            modifiers ^= MODIFIER_NEGATE;
+    }
+    return with_modifiers(value_of(selector, value), modifiers);
+}
+
+static MachineOperand term_source(Selector *selector, Term term) {
+    Type type = term.value->type;
+    MachineOperand source = type.lanes ? packed_source(selector, term.value) : float_source(selector, term.value);
+    if (term.is_negated && is_constant(source) && !type.lanes)
+        source.constant ^= UINT64_C(1) << (type.bits - 1);
+    else if (term.is_negated)
+        source.modifiers ^= type.lanes ? MODIFIER_NEGATE | MODIFIER_OTHER_NEGATE : MODIFIER_NEGATE;
+    return source;
+}
+
+static MachineOperand emit_row(Selector *selector, const FloatRow *row, const Term *terms, uint32_t count) {
+    Type type = terms[0].value->type;
+    MachineOperand sources[3];
+    Opcode scalar = scalar_opcode(selector, row, type);
+    for (uint32_t index = 0; scalar && index < count; index++) {
+        sources[index] = value_of(selector, terms[index].value);
+        if (terms[index].is_negated || !is_scalar(selector, sources[index]))
+            scalar = OPCODE_INVALID;
+    }
+    if (scalar)
+        return emit_operation(selector, scalar, sources, count);
+    FOR_EACH_INDEX (index, count)
+        sources[index] = term_source(selector, terms[index]);
+    return emit_operation(selector, vector_opcode(row, type), sources, count);
+}
+
+static MachineOperand select_plainly(Selector *selector, const Value *value) {
+    Term terms[3] = {{0}};
+    FOR_EACH_INDEX (index, value->operand_count)
+        terms[index].value = ir_operand(value, index);
+    return emit_row(selector, row_of(value), terms, value->operand_count);
+}
+
+static bool is_extended_half(const Value *value) {
+    return value->operation == OP_FPEXT && ir_operand(value, 0)->type.bits == HALF_BITS;
+}
+
+/* The mixed-precision instructions read a half where op_sel_hi is set. */
+static MachineOperand emit_mixed(Selector *selector, Opcode opcode, const Term terms[3]) {
+    MachineOperand sources[3];
+    FOR_EACH_INDEX (index, 3) {
+        Term term = terms[index];
+        if (!is_extended_half(term.value)) {
+            sources[index] = term_source(selector, term);
+            /* An inline constant would be read as a half. */
+            if (is_constant(sources[index]))
+                sources[index] =
+                    with_modifiers(in_bank(selector, sources[index], BANK_SCALAR), sources[index].modifiers);
+            continue;
+        }
+        MachineOperand half = term_source(selector, (Term){ir_operand(term.value, 0), term.is_negated});
+        sources[index] = find_half(selector, with_modifiers(half, 0));
+        sources[index].modifiers |= half.modifiers | MODIFIER_OTHER_HIGH;
+    }
+    return emit_operation(selector, opcode, sources, 3);
+}
+
+static MachineOperand emit_multiply_add(Selector *selector, const FloatRow *row, const Term terms[3]) {
+    Opcode mixed = row == &fused ? V_FMA_MIX_F32 : V_MAD_MIX_F32;
+    FOR_EACH_INDEX (index, 3)
+        if (type_equal(terms[index].value->type, FLOAT_TYPE(32)) && is_extended_half(terms[index].value) &&
+            has_opcode(selector, mixed))
+            return emit_mixed(selector, mixed, terms);
+    return emit_row(selector, row, terms, 3);
+}
+
+/* The quickest single instruction for a product and a sum, or NULL. v_mad_f32 rounds twice, as they do, but flushes. */
+static const FloatRow *multiply_add_row(const Selector *selector, Type type, bool may_fuse) {
+    if (!type_equal(type, FLOAT_TYPE(32)))
+        return may_fuse ? &fused : NULL;
+    bool has_mad = selector->source->flushes_float_denormals && has_opcode(selector, V_MAD_F32);
+    if (may_fuse && has_feature(selector, FEATURE_FAST_FMAF) && (!has_mad || has_opcode(selector, V_FMAC_F32)))
+        return &fused;
+    return has_mad ? &unfused : NULL;
+}
+
+static MachineOperand select_fmuladd(Selector *selector, const Value *call) {
+    Term terms[] = {{.value = ir_operand(call, 0)}, {.value = ir_operand(call, 1)}, {.value = ir_operand(call, 2)}};
+    const FloatRow *row = call->intrinsic == INTRINSIC_FMA ? &fused : multiply_add_row(selector, call->type, true);
+    if (row)
+        return emit_multiply_add(selector, row, terms);
+    MachineOperand multiplied = emit_row(selector, &product, terms, 2);
+    return EMIT(selector, V_ADD_F32, term_source(selector, terms[2]), multiplied);
+}
+
+/* Gives NO_OPERAND unless the first term is a product that can be fused with the sum. */
+static MachineOperand try_contraction(Selector *selector, const Value *sum, Term first, Term second) {
+    const Value *factors = first.value;
+    if (factors->operation == OP_FNEG && can_absorb(sum, factors)) {
+        factors = ir_operand(factors, 0);
+        first.is_negated = !first.is_negated;
+    }
+    if (factors->operation != OP_FMUL || !can_absorb(sum, factors))
+        return NO_OPERAND;
+    bool may_fuse = selector->function->options->contracts || (sum->flags & factors->flags & FLAG_CONTRACT);
+    const FloatRow *row = multiply_add_row(selector, sum->type, may_fuse);
+    if (!row)
+        return NO_OPERAND;
+    Term terms[] = {{.value = ir_operand(factors, 0)}, {ir_operand(factors, 1), first.is_negated}, second};
+    return emit_multiply_add(selector, row, terms);
+}
+
+static MachineOperand select_sum(Selector *selector, const Value *value) {
+    Term terms[] = {{.value = ir_operand(value, 0)}, {ir_operand(value, 1), value->operation == OP_FSUB}};
+    FOR_EACH_INDEX (index, 2) {
+        MachineOperand contracted = try_contraction(selector, value, terms[index], terms[!index]);
+        if (contracted.kind)
+            return contracted;
+    }
+    return vector_opcode(row_of(value), value->type) ? select_plainly(selector, value)
+                                                     : emit_row(selector, &addition, terms, 2);
+}
+
+static uint32_t sign_bits(Type type) {
+    return type.bits != HALF_BITS ? 0x80000000 : type.lanes ? 0x80008000 : 0x8000;
+}
+
+/* Applies an operation with a constant to each word that holds a sign. */
+static MachineOperand change_signs(Selector *selector, const Value *value, WordOperation operation, uint32_t bits) {
+    MachineOperand number = value_of(selector, value);
+    MachineOperand top = word_with(selector, operation, word_at(selector, number, number.width - 1u), bits);
+    if (number.width == 1)
+        return top;
+    MachineOperand low = word_at(selector, number, 0);
+    return pair(selector, value->type.lanes ? word_with(selector, operation, low, bits) : low, top);
+}
+
+static MachineOperand select_negation(Selector *selector, const Value *negated) {
+    if (ir_is_intrinsic(negated, INTRINSIC_FABS))
+        return change_signs(selector, ir_operand(negated, 0), WORD_OR, sign_bits(negated->type));
+    return change_signs(selector, negated, WORD_XOR, sign_bits(negated->type));
+}
+
+/* The negation of a product is exactly the product with one factor negated. */
+static MachineOperand select_fneg(Selector *selector, const Value *value) {
+    const Value *negated = ir_operand(value, 0);
+    if (negated->operation != OP_FMUL || !can_absorb(value, negated))
+        return select_negation(selector, negated);
+    Term terms[] = {{.value = ir_operand(negated, 0)}, {ir_operand(negated, 1), true}};
+    return emit_row(selector, &product, terms, 2);
+}
+
+static MachineOperand select_copysign(Selector *selector, const Value *call) {
+    MachineOperand magnitude = source_of(selector, call, 0), sign = source_of(selector, call, 1);
+    MachineOperand top =
+        word_merge(selector, sign_bits(call->type) - 1, word_at(selector, magnitude, magnitude.width - 1u),
+                   word_at(selector, sign, sign.width - 1u));
+    return magnitude.width == 1 ? top : pair(selector, word_at(selector, magnitude, 0), top);
+}
+
+/* Before GFX9, minimum and maximum do not flush denormals. */
+static MachineOperand select_canonicalize(Selector *selector, const Value *number) {
+    static const uint64_t ones[] = {[1] = 0x3c00, [2] = 0x3f800000, [4] = UINT64_C(0x3ff0000000000000)};
+    Term terms[] = {{.value = number}, {.value = number}};
+    if (selector->target->generation >= GFX9)
+        return emit_row(selector, &most_number, terms, 2);
+    MachineOperand one = machine_constant(ones[number->type.bits / HALF_BITS], words_of_type(selector, number->type));
+    return EMIT(selector, vector_opcode(&product, number->type), one, float_source(selector, number));
+}
+
+MachineOperand select_float(Selector *selector, const Value *value) {
+    switch (value->operation) {
+    case OP_FNEG: return select_fneg(selector, value);
+    case OP_FMUL: return select_plainly(selector, value);
+    default: return select_sum(selector, value);
+    }
+}
+
+MachineOperand select_float_intrinsic(Selector *selector, const Value *call) {
+    switch (call->intrinsic) {
+    case INTRINSIC_FMA:
+    case INTRINSIC_FMULADD: return select_fmuladd(selector, call);
+    case INTRINSIC_FABS: return change_signs(selector, ir_operand(call, 0), WORD_AND, ~sign_bits(call->type));
+    case INTRINSIC_COPYSIGN: return select_copysign(selector, call);
+    case INTRINSIC_CANONICALIZE: return select_canonicalize(selector, ir_operand(call, 0));
+    default: return row_of(call) ? select_plainly(selector, call) : NO_OPERAND;
+    }
+}

@@ -1,0 +1,188 @@
+/* Integers of up to 32 bits. Where the low half of a result depends only on the low halves of its sources, 16-bit
+ * arithmetic uses the 32-bit instruction, which has more short forms and fused ones. */
+#include "gcn/select/alu/alu.h"
+
+enum { FAST_MULTIPLY_BITS = 24 };
+
+typedef enum { READS_LOW_BITS, READS_UNSIGNED, READS_SIGNED } Reading;
+
+typedef struct {
+    uint8_t word;    /* WordOperation */
+    uint8_t reading; /* Reading */
+    uint16_t half, packed;
+} IntegerRow;
+
+static const IntegerRow operation_rows[] = {
+    [OP_ADD] = {WORD_ADD, .packed = V_PK_ADD_U16},
+    [OP_SUB] = {WORD_SUB, .packed = V_PK_SUB_U16},
+    [OP_MUL] = {WORD_MUL, .packed = V_PK_MUL_LO_U16},
+    [OP_SHL] = {WORD_SHL, .packed = V_PK_LSHLREV_B16},
+    [OP_LSHR] = {WORD_LSHR, READS_UNSIGNED, V_LSHRREV_B16, V_PK_LSHRREV_B16},
+    [OP_ASHR] = {WORD_ASHR, READS_SIGNED, V_ASHRREV_I16, V_PK_ASHRREV_I16},
+    [OP_AND] = {.word = WORD_AND},
+    [OP_OR] = {.word = WORD_OR},
+    [OP_XOR] = {.word = WORD_XOR},
+    [OP_UMUL_HIGH] = {.word = WORD_UMUL_HIGH},
+    [OP_SMUL_HIGH] = {.word = WORD_SMUL_HIGH},
+    [OP_POINTER_ADD] = {.word = WORD_ADD},
+};
+
+static const IntegerRow unsigned_minimum = {WORD_UMIN, READS_UNSIGNED, V_MIN_U16, V_PK_MIN_U16};
+static const IntegerRow unsigned_maximum = {WORD_UMAX, READS_UNSIGNED, V_MAX_U16, V_PK_MAX_U16};
+static const IntegerRow signed_minimum = {WORD_SMIN, READS_SIGNED, V_MIN_I16, V_PK_MIN_I16};
+static const IntegerRow signed_maximum = {WORD_SMAX, READS_SIGNED, V_MAX_I16, V_PK_MAX_I16};
+
+MachineOperand extended_word(Selector *selector, const Value *value, bool is_signed) {
+    MachineOperand word = value_of(selector, value);
+    if (value->type.bits != HALF_BITS)
+        return word;
+    MachineOperand half = find_half(selector, word);
+    return word_field(selector, with_modifiers(half, 0), half.modifiers ? HALF_BITS : 0, HALF_BITS, is_signed);
+}
+
+static bool is_shift(WordOperation operation) {
+    return operation == WORD_SHL || operation == WORD_LSHR || operation == WORD_ASHR;
+}
+
+static MachineOperand select_row(Selector *selector, const Value *value, const IntegerRow *row) {
+    const Value *left = ir_operand(value, 0), *right = ir_operand(value, 1);
+    bool is_reversed = is_shift(row->word);
+    if (value->type.lanes && row->packed) {
+        MachineOperand a = packed_source(selector, left), b = packed_source(selector, right);
+        return EMIT(selector, row->packed, is_reversed ? b : a, is_reversed ? a : b);
+    }
+    MachineOperand a = value_of(selector, left), b = value_of(selector, right);
+    if (value->type.bits == HALF_BITS && row->reading != READS_LOW_BITS) {
+        bool is_signed = row->reading == READS_SIGNED;
+        if (is_reversed && is_constant(b) && b.constant < HALF_BITS)
+            return word_field(selector, a, (uint32_t)b.constant, HALF_BITS - (uint32_t)b.constant, is_signed);
+        if (!runs_scalar(selector, a, b))
+            return EMIT(selector, row->half, b, a);
+        a = extended_word(selector, left, is_signed);
+        b = is_reversed ? b : extended_word(selector, right, is_signed);
+    }
+    return word_binary(selector, row->word, a, b);
+}
+
+/* The full-rate instruction for this product or its high word, if the factors are narrow enough. */
+static Opcode fast_multiply(Selector *selector, const Value *product) {
+    const Value *a = ir_operand(product, 0), *b = ir_operand(product, 1);
+    BitFacts *facts = &selector->facts;
+    bool is_low = product->operation == OP_MUL;
+    if (product->type.bits == HALF_BITS)
+        return V_MUL_U32_U24;
+    if (product->operation != OP_SMUL_HIGH && known_unsigned_width(facts, a) <= FAST_MULTIPLY_BITS &&
+        known_unsigned_width(facts, b) <= FAST_MULTIPLY_BITS)
+        return is_low ? V_MUL_U32_U24 : V_MUL_HI_U32_U24;
+    if (product->operation != OP_UMUL_HIGH && known_signed_width(facts, a) <= FAST_MULTIPLY_BITS &&
+        known_signed_width(facts, b) <= FAST_MULTIPLY_BITS)
+        return is_low ? V_MUL_I32_I24 : V_MUL_HI_I32_I24;
+    return OPCODE_INVALID;
+}
+
+static MachineOperand select_multiply(Selector *selector, const Value *value) {
+    MachineOperand a = source_of(selector, value, 0), b = source_of(selector, value, 1);
+    Opcode fast = value->type.lanes || runs_scalar(selector, a, b) ? OPCODE_INVALID : fast_multiply(selector, value);
+    return fast ? EMIT(selector, fast, b, a) : select_row(selector, value, &operation_rows[value->operation]);
+}
+
+static bool has_constant_amount(const Value *value, Operation shift) {
+    return value->operation == shift && ir_operand(value, 1)->operation == OP_CONSTANT &&
+           ir_operand(value, 1)->bits < value->type.bits;
+}
+
+/* A shift left and then right, or a shift right and then a mask, reads one field. Gives NO_OPERAND for all else. */
+static MachineOperand try_field(Selector *selector, const Value *value) {
+    const Value *inner = ir_operand(value, 0), *right = ir_operand(value, 1);
+    if (right->operation != OP_CONSTANT)
+        return NO_OPERAND;
+    uint32_t bits = value->type.bits, outer = (uint32_t)right->bits;
+    if (value->operation == OP_AND) {
+        if (!has_constant_amount(inner, OP_LSHR) || !outer || !is_power_of_two(right->bits + 1))
+            return NO_OPERAND;
+        uint32_t offset = (uint32_t)ir_operand(inner, 1)->bits;
+        return word_field(selector, source_of(selector, inner, 0), offset, MIN(bit_length(outer), bits - offset),
+                          false);
+    }
+    if (!has_constant_amount(inner, OP_SHL) || outer >= bits || ir_operand(inner, 1)->bits > outer)
+        return NO_OPERAND;
+    uint32_t offset = outer - (uint32_t)ir_operand(inner, 1)->bits;
+    return word_field(selector, source_of(selector, inner, 0), offset, bits - outer, value->operation == OP_ASHR);
+}
+
+/* The hardware reads only the low five bits of an amount, so a mask that keeps those is idle. */
+static MachineOperand try_unmasked_shift(Selector *selector, const Value *value) {
+    const Value *amount = ir_operand(value, 1);
+    if (value->type.bits != WORD_BITS || amount->operation != OP_AND ||
+        !is_constant_value(ir_operand(amount, 1), WORD_BITS - 1))
+        return NO_OPERAND;
+    MachineOperand shifted = source_of(selector, value, 0);
+    return word_binary(selector, operation_rows[value->operation].word, shifted, source_of(selector, amount, 0));
+}
+
+MachineOperand select_integer(Selector *selector, const Value *value) {
+    MachineOperand result = NO_OPERAND;
+    switch (value->operation) {
+    case OP_MUL:
+    case OP_UMUL_HIGH:
+    case OP_SMUL_HIGH: return select_multiply(selector, value);
+    case OP_AND: result = try_field(selector, value); break;
+    case OP_SHL: result = try_unmasked_shift(selector, value); break;
+    case OP_LSHR:
+    case OP_ASHR:
+        result = try_field(selector, value);
+        result = result.kind ? result : try_unmasked_shift(selector, value);
+        break;
+    default: break;
+    }
+    return result.kind ? result : select_row(selector, value, &operation_rows[value->operation]);
+}
+
+static MachineOperand select_saturating(Selector *selector, const Value *call, Opcode word, Opcode half,
+                                        Opcode packed) {
+    const Value *a = ir_operand(call, 0), *b = ir_operand(call, 1);
+    MachineOperand result =
+        call->type.lanes
+            ? EMIT(selector, packed, packed_source(selector, a), packed_source(selector, b))
+            : EMIT(selector, call->type.bits == HALF_BITS ? half : word, value_of(selector, a), value_of(selector, b));
+    selector->last->fields.flags |= FIELD_CLAMP;
+    return result;
+}
+
+static MachineOperand select_absolute(Selector *selector, MachineOperand word) {
+    if (runs_scalar(selector, word, word))
+        return EMIT(selector, S_ABS_I32, word);
+    return word_binary(selector, WORD_SMAX, word, word_binary(selector, WORD_SUB, constant_word(0), word));
+}
+
+static MachineOperand select_population_count(Selector *selector, MachineOperand word) {
+    if (runs_scalar(selector, word, word))
+        return EMIT(selector, S_BCNT1_I32_B32, word);
+    return EMIT(selector, V_BCNT_U32_B32, word, constant_word(0));
+}
+
+MachineOperand select_integer_intrinsic(Selector *selector, const Value *call) {
+    bool has_plain_add = has_feature(selector, FEATURE_ADD_NO_CARRY_INSTS);
+    switch (call->intrinsic) {
+    case INTRINSIC_UMIN: return select_row(selector, call, &unsigned_minimum);
+    case INTRINSIC_UMAX: return select_row(selector, call, &unsigned_maximum);
+    case INTRINSIC_SMIN: return select_row(selector, call, &signed_minimum);
+    case INTRINSIC_SMAX: return select_row(selector, call, &signed_maximum);
+    case INTRINSIC_UADD_SAT:
+        return select_saturating(selector, call, has_plain_add ? V_ADD_U32 : V_ADD_CO_U32, V_ADD_U16, V_PK_ADD_U16);
+    case INTRINSIC_USUB_SAT:
+        return select_saturating(selector, call, has_plain_add ? V_SUB_U32 : V_SUB_CO_U32, V_SUB_U16, V_PK_SUB_U16);
+    case INTRINSIC_SADD_SAT: return select_saturating(selector, call, V_ADD_I32, V_ADD_I16, V_PK_ADD_I16);
+    case INTRINSIC_SSUB_SAT: return select_saturating(selector, call, V_SUB_I32, V_SUB_I16, V_PK_SUB_I16);
+    case INTRINSIC_ABS: return select_absolute(selector, source_of(selector, call, 0));
+    case INTRINSIC_CTPOP: return select_population_count(selector, source_of(selector, call, 0));
+    case INTRINSIC_CTLZ: return word_unary(selector, S_FLBIT_I32_B32, V_FFBH_U32, source_of(selector, call, 0));
+    case INTRINSIC_CTTZ: return word_unary(selector, S_FF1_I32_B32, V_FFBL_B32, source_of(selector, call, 0));
+    case INTRINSIC_AMDGCN_SFFBH: return word_unary(selector, S_FLBIT_I32, V_FFBH_I32, source_of(selector, call, 0));
+    case INTRINSIC_BITREVERSE: return word_unary(selector, S_BREV_B32, V_BFREV_B32, source_of(selector, call, 0));
+    case INTRINSIC_FSHR:
+        return word_align(selector, source_of(selector, call, 0), source_of(selector, call, 1),
+                          source_of(selector, call, 2));
+    default: return NO_OPERAND;
+    }
+}

@@ -1,0 +1,124 @@
+/* The intrinsics that are one instruction. Their rows are in direct.def. */
+#include "gcn/select/alu/alu.h"
+#include "gcn/select/intrinsics/intrinsics.h"
+
+enum { MOST_ROLES = 10 };
+
+static const struct {
+    char roles[MOST_ROLES];
+    uint16_t half, word, wide;
+} rows[INTRINSIC_COUNT] = {
+#define SIZED(intrinsic, roles, half, word, wide) [INTRINSIC_##intrinsic] = {roles, half, word, wide},
+#include "gcn/select/intrinsics/direct.def"
+};
+
+/* The instruction, as its arguments fill it in. */
+typedef struct {
+    Opcode opcode;
+    const OperandSignature *signature;
+    MachineOperand sources[MOST_SOURCES + 1], old_value;
+    uint32_t count;
+    uint32_t next_modifiers, result_modifiers;
+    Encoding encoding;
+    Fields fields;
+} Draft;
+
+static MachineOperand typed_source(Selector *selector, const Draft *draft, const Value *argument) {
+    const OperandInfo *info = &draft->signature->sources[draft->count];
+    if (isa_opcodes[draft->opcode].unit == UNIT_MATRIX)
+        return value_of(selector, argument);
+    if (isa_format(selector->target, draft->opcode) == FORMAT_VOP3P)
+        return with_modifiers(value_of(selector, argument), MODIFIER_OTHER_HIGH);
+    bool is_float = info->accepts & ACCEPTS_NEGATE && argument->type.kind == TYPE_FLOAT;
+    return is_float ? float_source(selector, argument) : value_of(selector, argument);
+}
+
+/* CDNA3's plain conversions from 8 bits choose their part by SDWA. All others use op_sel bits, or a field of GFX12. */
+static void choose_source_part(const Selector *selector, Draft *draft, uint32_t part) {
+    bool takes_half = draft->signature->results[0].width == 2;
+    if (draft->count == 1 && selector->target->generation < GFX12) {
+        draft->encoding = ENCODING_SDWA;
+        draft->sources[0].part = (uint8_t)((takes_half ? PART_WORD_0 : PART_BYTE_0) + part % 4);
+    } else if (draft->count == 1 && !takes_half) {
+        draft->fields.byte_select = part % 4;
+    } else {
+        draft->sources[0].modifiers |= part & 1 ? MODIFIER_HIGH : 0;
+        draft->sources[1].modifiers |= part & 2 ? MODIFIER_HIGH : 0;
+    }
+}
+
+static void choose_result_byte(const Selector *selector, Draft *draft, uint32_t byte) {
+    if (selector->target->generation >= GFX12) {
+        draft->fields.byte_select = byte % 4;
+        return;
+    }
+    draft->result_modifiers = byte & 2 ? MODIFIER_HIGH : 0;
+    if (draft->count > 2)
+        draft->sources[2].modifiers |= byte & 1 ? MODIFIER_HIGH : 0;
+    else
+        draft->fields.byte_select = byte & 1;
+}
+
+static void apply_constant(const Selector *selector, Draft *draft, char role, uint32_t number) {
+    switch (role) {
+    case 'i': draft->fields.immediate = (int32_t)(number & UINT16_MAX); break;
+    case 'c': draft->fields.flags |= number ? FIELD_CLAMP : 0; break;
+    case 'f': draft->sources[0].modifiers |= number ? MODIFIER_HIGH : 0; break;
+    case 'o': draft->sources[1].modifiers |= number ? MODIFIER_HIGH : 0; break;
+    case 'n': draft->next_modifiers = number ? MODIFIER_NEGATE : 0; break;
+    case 'a': draft->next_modifiers = (number & 1 ? MODIFIER_HIGH : 0) | (number & 2 ? MODIFIER_OTHER_HIGH : 0); break;
+    case 'h': draft->result_modifiers = number ? MODIFIER_HIGH : 0; break;
+    case 'b': choose_source_part(selector, draft, number); break;
+    case 'B': choose_result_byte(selector, draft, number); break;
+    case 'T': draft->fields.bit_operation = (uint8_t)number; break;
+    case 'x': draft->fields.cbsz = (uint8_t)number; break;
+    case 'y': draft->fields.abid = (uint8_t)number; break;
+    case 'z': draft->fields.blgp = (uint8_t)number; break;
+    default: break;
+    }
+}
+
+static void apply_argument(Selector *selector, Draft *draft, const Value *call, uint32_t index) {
+    char role = rows[call->intrinsic].roles[index];
+    if (role == 's') {
+        MachineOperand source = typed_source(selector, draft, ir_operand(call, index));
+        draft->sources[draft->count++] = with_modifiers(source, source.modifiers | draft->next_modifiers);
+        draft->next_modifiers = 0;
+    } else if (role == 't') {
+        draft->old_value = source_of(selector, call, index);
+    } else if (role == 'm') {
+        emit_write_m0(selector, source_of(selector, call, index));
+    } else {
+        apply_constant(selector, draft, role, immediate_argument(selector, call, index));
+    }
+}
+
+bool try_direct_intrinsic(Selector *selector, const Value *call, MachineOperand *result) {
+    if (!rows[call->intrinsic].word && !rows[call->intrinsic].wide)
+        return false;
+    uint32_t bits = call->operand_count ? ir_operand(call, 0)->type.bits : WORD_BITS;
+    Draft draft = {.opcode = bits == HALF_BITS   ? rows[call->intrinsic].half
+                             : bits <= WORD_BITS ? rows[call->intrinsic].word
+                                                 : rows[call->intrinsic].wide};
+    require_opcode(selector, draft.opcode);
+    draft.signature = isa_signature(selector->target, draft.opcode);
+    FOR_EACH_INDEX (index, call->operand_count)
+        apply_argument(selector, &draft, call, index);
+    if (draft.old_value.kind && !is_undefined(draft.old_value))
+        draft.sources[draft.count++] = draft.old_value;
+    *result = emit_operation(selector, draft.opcode, draft.sources, draft.count);
+
+    MachineInstruction *instruction = selector->last;
+    uint32_t traits = intrinsic_traits(call->intrinsic);
+    instruction->fields = draft.fields;
+    instruction->encoding = (uint8_t)draft.encoding;
+    instruction->flags |= (traits & TRAIT_SIDE_EFFECTS ? MACHINE_SIDE_EFFECTS : 0) |
+                          (strchr(rows[call->intrinsic].roles, 'm') ? MACHINE_READS_M0 : 0);
+    if (draft.result_modifiers)
+        machine_result(instruction, 0)->modifiers = (uint8_t)draft.result_modifiers;
+    if (traits & TRAIT_MATRIX)
+        *result = finish_matrix_instruction(selector, call);
+    else if (result->kind && result->width != words_of_type(selector, call->type))
+        require_opcode(selector, OPCODE_INVALID);
+    return true;
+}

@@ -1,0 +1,22 @@
+/* gcn/select/intrinsics/intrinsics.h: selects the intrinsics. */
+#pragma once
+
+#include "gcn/select/selector.h"
+#include "ir/intrinsics.h"
+
+MachineOperand select_intrinsic(Selector *selector, const Value *call);
+
+/* Each of these gives false where the intrinsic is not of its family. */
+bool try_direct_intrinsic(Selector *selector, const Value *call, MachineOperand *result);
+bool try_lane_intrinsic(Selector *selector, const Value *call, MachineOperand *result);
+bool try_system_intrinsic(Selector *selector, const Value *call, MachineOperand *result);
+bool try_shared_memory_intrinsic(Selector *selector, const Value *call, MachineOperand *result);
+
+/* system.c: does what the entry block's llvm.amdgcn.init.exec asks, which holds from the function's start. */
+void initialise_exec(Selector *selector);
+
+/* matrix.c */
+/* Whether matrix instructions can write only accumulation registers. */
+bool accumulates_apart(const Selector *selector);
+/* Completes the last instruction, a matrix one with its plain operands, and returns its result. */
+MachineOperand finish_matrix_instruction(Selector *selector, const Value *call);

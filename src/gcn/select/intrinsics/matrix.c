@@ -1,0 +1,71 @@
+/* What matrix instructions need beyond their rows in direct.def. */
+#include "gcn/select/intrinsics/intrinsics.h"
+
+enum { ADDEND = 2 };
+
+bool accumulates_apart(const Selector *selector) {
+    return has_feature(selector, FEATURE_MAI_INSTS) && !has_feature(selector, FEATURE_GFX90A_INSTS);
+}
+
+/* An inline constant stands for a whole matrix of itself. */
+static MachineOperand as_splat(const Selector *selector, MachineOperand addend, const OperandInfo *info) {
+    MachineOperand first = word_at(selector, addend, 0);
+    if (!is_constant(first) || has_feature(selector, FEATURE_MFMA_INLINE_LITERAL_BUG))
+        return addend;
+    FOR_EACH_INDEX (index, addend.width)
+        if (!same_words(word_at(selector, addend, index), first))
+            return addend;
+    bool is_word_sized = info->type == DATA_FLOAT || info->type == DATA_INT32;
+    return !first.constant || (is_word_sized && isa_is_inline_constant(selector->target, info->type, first.constant))
+               ? first
+               : addend;
+}
+
+/* The factors of a scaled instruction are as wide as their formats need: 8 words for 8 bits, 6 for 6, 4 for 4. */
+static void trim_factor(Selector *selector, MachineOperand *factor, uint32_t format) {
+    static const uint8_t widths[] = {8, 8, 6, 6, 4};
+    if (format >= COUNT_OF(widths) || factor->width < widths[format])
+        select_fail(selector, "a factor's type does not suit its format");
+    *factor = words_at(selector, *factor, 0, widths[format]);
+}
+
+static void check_widths(const Selector *selector, const Value *call, const OperandSignature *signature,
+                         uint32_t first) {
+    const MachineInstruction *instruction = selector->last;
+    bool fits = machine_result(instruction, 0)->width == words_of_type(selector, call->type);
+    for (uint32_t index = first; index < signature->source_count; index++)
+        fits = fits && machine_source(instruction, index)->width ==
+                           isa_operand_width(selector->target, &signature->sources[index]);
+    if (!fits)
+        select_fail(selector, "%s has other types on %s in wave%u", intrinsic_name(selector->scratch, call->intrinsic),
+                    selector->target->name, selector->target->wave_size);
+}
+
+MachineOperand finish_matrix_instruction(Selector *selector, const Value *call) {
+    MachineInstruction *instruction = selector->last;
+    const OperandSignature *signature = isa_signature(selector->target, instruction->opcode);
+    MachineOperand *result = machine_result(instruction, 0), *addend = machine_source(instruction, ADDEND);
+    bool is_scaled = signature->source_count == MOST_SOURCES;
+    if (is_scaled) {
+        trim_factor(selector, machine_source(instruction, 0), instruction->fields.cbsz);
+        trim_factor(selector, machine_source(instruction, 1), instruction->fields.blgp);
+    }
+    check_widths(selector, call, signature, is_scaled ? ADDEND : 0);
+    if (accumulates_apart(selector))
+        FOR_EACH_INDEX (index, result->width)
+            selector->function->temps.items[operand_temps(result)[index]].bank = BANK_ACCUMULATOR;
+    if (!(isa_opcodes[instruction->opcode].flags & OPCODE_READS_RESULT)) {
+        bool is_tied = call->intrinsic == INTRINSIC_AMDGCN_WMMA_F16_16X16X16_F16_TIED ||
+                       call->intrinsic == INTRINSIC_AMDGCN_WMMA_BF16_16X16X16_BF16_TIED;
+        *addend = is_tied ? *addend : as_splat(selector, *addend, &signature->sources[ADDEND]);
+        if (is_tied || !is_constant(*addend))
+            addend->constraints = is_tied ? CONSTRAINT_TIED : CONSTRAINT_PREFERS_TIE;
+        /* GFX11's 16-bit results fill the half of each word that the addend is read from. */
+        addend->modifiers = result->modifiers;
+        result->modifiers = 0;
+    }
+    MachineOperand value = *result;
+    value.constraints = 0;
+    result->constraints = CONSTRAINT_EARLY_CLOBBER;
+    return value;
+}

@@ -1,0 +1,342 @@
+#include "gcn/select/legalise.h"
+
+/* A copy is made again rather than kept unused for longer than this many instructions. */
+enum { COPY_LIFETIME = 96 };
+
+typedef enum { FIX_NOTHING, FIX_TO_SCALAR, FIX_TO_VECTOR } Fix;
+
+/* What an instruction's sources take from the scalar unit. */
+typedef struct {
+    MachineOperand scalars[2];
+    uint32_t count, limit;
+    bool has_literal;
+    uint32_t literal;
+} Bus;
+
+static bool is_sixteen_bit(DataType type) {
+    return type == DATA_INT16 || type == DATA_HALF || type == DATA_BFLOAT;
+}
+
+static uint64_t constant_bits(MachineOperand constant, DataType type) {
+    return is_sixteen_bit(type) ? constant.constant & low_bits(HALF_BITS) : constant.constant;
+}
+
+static bool is_inline(const Selector *selector, MachineOperand operand, const OperandInfo *info) {
+    return is_constant(operand) && info->accepts & ACCEPTS_INLINE &&
+           isa_is_inline_constant(selector->target, info->type, constant_bits(operand, info->type));
+}
+
+/* A double's literal is its high word. A 64-bit integer's is extended, in a way that depends on the instruction. */
+static bool find_literal(MachineOperand constant, const OperandInfo *info, uint32_t *literal) {
+    uint64_t bits = constant_bits(constant, info->type);
+    *literal = (uint32_t)(info->type == DATA_DOUBLE ? bits >> WORD_BITS : bits);
+    if (!(info->accepts & ACCEPTS_LITERAL) || info->type == DATA_PACKED_FLOAT)
+        return false;
+    return constant.width == 1 || (info->type == DATA_DOUBLE ? !(uint32_t)bits : bits <= INT32_MAX);
+}
+
+static bool is_plain(const MachineInstruction *instruction) {
+    FOR_EACH_INDEX (index, instruction->result_count + instruction->source_count)
+        if (instruction->operands[index].modifiers)
+            return false;
+    return instruction->encoding == ENCODING_NATURAL && !instruction->fields.flags && !instruction->fields.omod;
+}
+
+/* Before GFX10 a literal must be the first source of an e32 form, whose second is a vector register. */
+static bool may_have_literal(const Selector *selector, const MachineInstruction *instruction, uint32_t index) {
+    if (instruction->encoding != ENCODING_NATURAL && instruction->encoding != ENCODING_E64)
+        return false;
+    if (has_feature(selector, FEATURE_VOP3_LITERAL))
+        return true;
+    Format format = isa_format(selector->target, instruction->opcode);
+    if (format > FORMAT_VOP2 || instruction->result_count > 1 || instruction->source_count > 2 ||
+        !is_plain(instruction))
+        return false;
+    return format == FORMAT_VOP1 || (index == 0 && !is_scalar(selector, *machine_source(instruction, 1)));
+}
+
+static uint32_t bus_limit(const Selector *selector, const MachineInstruction *instruction) {
+    Opcode opcode = instruction->opcode;
+    bool is_wide_shift = opcode == V_LSHLREV_B64 || opcode == V_LSHRREV_B64 || opcode == V_ASHRREV_I64;
+    uint32_t limit = selector->target->generation >= GFX10 && !is_wide_shift ? 2 : 1;
+    return limit - !!(isa_opcodes[opcode].flags & OPCODE_READS_VCC);
+}
+
+static bool take_bus(Bus *bus, MachineOperand operand) {
+    FOR_EACH_INDEX (index, bus->count)
+        if (same_words(bus->scalars[index], operand))
+            return true;
+    if (bus->count >= bus->limit)
+        return false;
+    bus->scalars[bus->count++] = operand;
+    return true;
+}
+
+static bool take_literal(Bus *bus, MachineOperand constant, const OperandInfo *info) {
+    uint32_t literal;
+    if (!find_literal(constant, info, &literal) || (bus->has_literal && bus->literal != literal))
+        return false;
+    bus->has_literal = true;
+    bus->literal = literal;
+    return true;
+}
+
+/* The table's classes, less what this encoding takes away. */
+static OperandInfo source_info(const Selector *selector, const MachineInstruction *instruction,
+                               const OperandSignature *signature, uint32_t index) {
+    OperandInfo info = signature->sources[index];
+    Encoding encoding = instruction->encoding;
+    bool needs_vector =
+        encoding == ENCODING_SDWA ? !has_feature(selector, FEATURE_SDWA_SCALAR) : encoding > ENCODING_SDWA;
+    if (needs_vector && info.accepts & ACCEPTS_VGPR)
+        info.accepts = ACCEPTS_VGPR;
+    return info;
+}
+
+static Fix plan_vector_source(const Selector *selector, const MachineInstruction *instruction, uint32_t index,
+                              const OperandInfo *info, Bus *bus) {
+    MachineOperand source = *machine_source(instruction, index);
+    bool is_flexible = info->accepts & ACCEPTS_VGPR;
+    if (is_inline(selector, source, info))
+        return FIX_NOTHING;
+    if (is_flexible && (!is_scalar(selector, source) || !(info->accepts & ACCEPTS_SGPR)))
+        return FIX_TO_VECTOR;
+    if (!take_bus(bus, source) && is_flexible)
+        return FIX_TO_VECTOR;
+    bool is_required = !(info->accepts & (ACCEPTS_SGPR | ACCEPTS_VGPR));
+    if (is_constant(source) && (is_required || may_have_literal(selector, instruction, index)) &&
+        take_literal(bus, source, info))
+        return FIX_NOTHING;
+    return FIX_TO_SCALAR;
+}
+
+static bool has_usable_copy(const Selector *selector, Temp temp, Bank bank) {
+    const WordInfo *copy = word_info(selector, word_info(selector, temp)->copies[bank]);
+    if (!copy->block || copy->last_block < selector->block->index)
+        return false;
+    return copy->block != selector->block || selector->block->code.count - copy->last_position <= COPY_LIFETIME;
+}
+
+/* The bus goes first to sources that can be nowhere else, and last to those that are already in a vector register. */
+static uint32_t bus_turn(const Selector *selector, MachineOperand source, const OperandInfo *info) {
+    if (!(info->accepts & ACCEPTS_VGPR))
+        return 0;
+    return is_one_temp(source) && has_usable_copy(selector, source.few[0], BANK_VECTOR) ? 2 : 1;
+}
+
+static void plan_vector_sources(const Selector *selector, const MachineInstruction *instruction,
+                                const OperandSignature *signature, Fix fixes[MOST_SOURCES]) {
+    enum { TURNS = 3 };
+    Bus bus = {.limit = bus_limit(selector, instruction)};
+    OperandInfo infos[MOST_SOURCES];
+    uint32_t turns[MOST_SOURCES];
+    FOR_EACH_INDEX (index, signature->source_count) {
+        infos[index] = source_info(selector, instruction, signature, index);
+        turns[index] = bus_turn(selector, *machine_source(instruction, index), &infos[index]);
+    }
+    FOR_EACH_INDEX (turn, TURNS)
+        FOR_EACH_INDEX (index, signature->source_count)
+            if (turns[index] == turn)
+                fixes[index] = plan_vector_source(selector, instruction, index, &infos[index], &bus);
+}
+
+uint32_t count_vector_copies(const Selector *selector, const MachineInstruction *instruction) {
+    const OperandSignature *signature = isa_signature(selector->target, instruction->opcode);
+    Fix fixes[MOST_SOURCES];
+    plan_vector_sources(selector, instruction, signature, fixes);
+    uint32_t count = 0;
+    FOR_EACH_INDEX (index, signature->source_count) {
+        MachineOperand source = *machine_source(instruction, index);
+        if (fixes[index] == FIX_TO_VECTOR ? is_scalar(selector, source) : fixes[index] && is_constant(source))
+            count += source.width;
+    }
+    return count;
+}
+
+/* A word of a tuple is not hoisted, since it would only be copied again into its place. */
+static Temp cached_copy(Selector *selector, Temp temp, Bank bank, bool may_hoist) {
+    if (!has_usable_copy(selector, temp, bank)) {
+        MachineOperand word = word_at(selector, machine_temp(temp), 0);
+        const MachineLoop *loop = may_hoist ? outermost_loop_after(selector, word_info(selector, temp)->block) : NULL;
+        Hoisting hoisting = loop ? begin_hoisting(selector, loop) : (Hoisting){0};
+        Temp copy = copy_word(selector, word, bank);
+        if (loop)
+            end_hoisting(selector, hoisting);
+        word_info(selector, temp)->copies[bank] = copy;
+        word_info(selector, copy)->last_block = loop ? loop->latch->index : selector->block->index;
+    }
+    Temp copy = word_info(selector, temp)->copies[bank];
+    word_info(selector, copy)->last_position = selector->block->code.count;
+    return copy;
+}
+
+static bool is_all_in_bank(const Selector *selector, const MachineOperand *operand, Bank bank) {
+    if (operand->kind != MACHINE_TEMPS)
+        return operand->kind != MACHINE_CONSTANT && bank == BANK_SCALAR;
+    const Temp *temps = operand_temps(operand);
+    FOR_EACH_INDEX (index, operand->width)
+        if (!temps[index] || temp_bank(selector->function, temps[index]) != bank ||
+            (bank == BANK_SCALAR && word_info(selector, temps[index])->is_constant))
+            return false;
+    return true;
+}
+
+static void move_to_bank(Selector *selector, MachineOperand *operand, Bank bank) {
+    if (is_all_in_bank(selector, operand, bank))
+        return;
+    if (is_undefined(*operand) || operand->kind == MACHINE_REGISTER) {
+        MachineOperand moved = in_bank(selector, *operand, bank);
+        operand->kind = MACHINE_TEMPS;
+        operand->constant = moved.constant;
+        return;
+    }
+    Temp temps[UINT8_MAX];
+    bool may_hoist =
+        operand->width == 1 || (operand->width == 2 && bank != BANK_SCALAR && is_scalar(selector, *operand));
+    FOR_EACH_INDEX (index, operand->width) {
+        MachineOperand word = word_at(selector, *operand, index);
+        Temp temp = is_constant(word) ? constant_temp(selector, (uint32_t)word.constant) : word.few[0];
+        bool stays = !is_constant(word) && (!temp || temp_bank(selector->function, temp) == bank);
+        temps[index] = stays ? temp : cached_copy(selector, temp, bank, may_hoist);
+    }
+    operand->kind = MACHINE_TEMPS;
+    operand->constant = machine_tuple(selector->function, temps, operand->width).constant;
+}
+
+static void apply_fix(Selector *selector, MachineOperand *source, Fix fix, DataType type) {
+    if (fix != FIX_NOTHING)
+        move_to_bank(selector, source, fix == FIX_TO_VECTOR ? BANK_VECTOR : BANK_SCALAR);
+    else if (is_constant(*source))
+        source->constant = constant_bits(*source, type);
+}
+
+static bool is_literal(const Selector *selector, MachineOperand operand, DataType type) {
+    return is_constant(operand) && !isa_is_inline_constant(selector->target, type, constant_bits(operand, type));
+}
+
+static void put_constant_first(const Selector *selector, MachineInstruction *instruction) {
+    const OpcodeInfo *row = &isa_opcodes[instruction->opcode];
+    if (instruction->source_count != 2 || instruction->encoding != ENCODING_NATURAL ||
+        !is_constant(*machine_source(instruction, 1)) || is_constant(*machine_source(instruction, 0)))
+        return;
+    Opcode swapped = row->flags & OPCODE_COMMUTATIVE ? instruction->opcode : row->swapped;
+    if (!has_opcode(selector, swapped))
+        return;
+    instruction->opcode = (uint16_t)swapped;
+    SWAP(MachineOperand, *machine_source(instruction, 0), *machine_source(instruction, 1));
+}
+
+/* Multiply-adds have short forms: with a literal factor, with a literal addend, or with the addend as the result. */
+static void shorten_multiply_add(const Selector *selector, MachineInstruction *instruction) {
+    bool is_fused = instruction->opcode == V_FMA_F32;
+    MachineOperand *sources = machine_source(instruction, 0);
+    if (!is_plain(instruction))
+        return;
+    if (is_scalar(selector, sources[0]) && !is_scalar(selector, sources[1]))
+        SWAP(MachineOperand, sources[0], sources[1]);
+    if ((is_fused || instruction->opcode == V_MAD_F32) && !is_scalar(selector, sources[0])) {
+        Opcode with_addend = is_fused ? V_FMAAK_F32 : V_MADAK_F32, with_factor = is_fused ? V_FMAMK_F32 : V_MADMK_F32;
+        bool second_fits =
+            !is_literal(selector, sources[1], DATA_FLOAT) &&
+            (!is_scalar(selector, sources[1]) || is_constant(sources[1]) || selector->target->generation >= GFX10);
+        if (is_literal(selector, sources[2], DATA_FLOAT) && second_fits && has_opcode(selector, with_addend)) {
+            SWAP(MachineOperand, sources[0], sources[1]);
+            instruction->opcode = (uint16_t)with_addend;
+            return;
+        }
+        if (is_literal(selector, sources[1], DATA_FLOAT) && !is_scalar(selector, sources[2]) &&
+            has_opcode(selector, with_factor)) {
+            instruction->opcode = (uint16_t)with_factor;
+            return;
+        }
+    }
+    if (!is_scalar(selector, sources[2]))
+        sources[2].constraints |= CONSTRAINT_PREFERS_TIE;
+}
+
+static void legalise_vector_alu(Selector *selector, MachineInstruction *instruction) {
+    Opcode opcode = instruction->opcode;
+    if (opcode == V_FMA_F32 || opcode == V_MAD_F32 || opcode == V_FMA_F16 || opcode == V_FMA_F64)
+        shorten_multiply_add(selector, instruction);
+    put_constant_first(selector, instruction);
+    const OperandSignature *signature = isa_signature(selector->target, instruction->opcode);
+    Fix fixes[MOST_SOURCES];
+    plan_vector_sources(selector, instruction, signature, fixes);
+    FOR_EACH_INDEX (index, signature->source_count)
+        apply_fix(selector, machine_source(instruction, index), fixes[index], signature->sources[index].type);
+}
+
+/* The addend is in the result's bank. The factors may be in either. */
+static void legalise_matrix(Selector *selector, MachineInstruction *instruction, const OperandSignature *signature) {
+    FOR_EACH_INDEX (index, signature->source_count) {
+        MachineOperand *source = machine_source(instruction, index);
+        const OperandInfo *info = &signature->sources[index];
+        if (is_inline(selector, *source, info))
+            continue;
+        bool is_addend = index == 2 && info->accepts & ACCEPTS_INLINE;
+        if (is_addend)
+            move_to_bank(selector, source,
+                         temp_bank(selector->function, operand_temps(machine_result(instruction, 0))[0]));
+        else if (!(info->accepts & ACCEPTS_AGPR) || !is_all_in_bank(selector, source, BANK_ACCUMULATOR))
+            move_to_bank(selector, source, BANK_VECTOR);
+    }
+}
+
+/* Scalar, memory and export instructions: each source has one bank, and there may be one literal. */
+static void legalise_plainly(Selector *selector, MachineInstruction *instruction, const OperandSignature *signature) {
+    Bus bus = {0};
+    FOR_EACH_INDEX (index, MIN(signature->source_count, instruction->source_count)) {
+        MachineOperand *source = machine_source(instruction, index);
+        const OperandInfo *info = &signature->sources[index];
+        if (source->kind == MACHINE_NONE)
+            continue;
+        bool fits = is_inline(selector, *source, info) || (is_constant(*source) && take_literal(&bus, *source, info));
+        apply_fix(selector, source,
+                  fits                           ? FIX_NOTHING
+                  : info->accepts & ACCEPTS_VGPR ? FIX_TO_VECTOR
+                                                 : FIX_TO_SCALAR,
+                  info->type);
+    }
+}
+
+/* Sources beyond the row's: the old value of a result, or the words of a scattered address. */
+static void legalise_extra_sources(Selector *selector, MachineInstruction *instruction, uint32_t first) {
+    for (uint32_t index = first; index < instruction->source_count; index++) {
+        MachineOperand *source = machine_source(instruction, index);
+        if (source->constraints & CONSTRAINT_TIED) {
+            Temp result = operand_temps(machine_result(instruction, source->tied_result))[0];
+            move_to_bank(selector, source, temp_bank(selector->function, result));
+        } else if (source->kind != MACHINE_NONE && !(source->constraints & CONSTRAINT_FIXED)) {
+            move_to_bank(selector, source, BANK_VECTOR);
+        }
+    }
+}
+
+static void legalise_instruction(Selector *selector, MachineInstruction *instruction) {
+    const OperandSignature *signature = isa_signature(selector->target, instruction->opcode);
+    Unit unit = isa_opcodes[instruction->opcode].unit;
+    if (unit == UNIT_VALU || unit == UNIT_TRANSCENDENTAL)
+        legalise_vector_alu(selector, instruction);
+    else if (unit == UNIT_MATRIX)
+        legalise_matrix(selector, instruction, signature);
+    else
+        legalise_plainly(selector, instruction, signature);
+    legalise_extra_sources(selector, instruction, signature->source_count);
+}
+
+void legalise_operands(Selector *selector) {
+    MachineFunction *function = selector->function;
+    FOR_EACH_INDEX (block_index, function->blocks.count) {
+        MachineBlock *block = selector->block = function->blocks.items[block_index];
+        MachineCode code = block->code;
+        block->code = (MachineCode){0};
+        ARRAY_RESERVE(function->arena, block->code, code.count + code.count / 4);
+        FOR_EACH_INDEX (index, code.count) {
+            MachineInstruction *instruction = code.items[index];
+            selector->origin = instruction->origin;
+            if (instruction->opcode < OPCODE_COUNT)
+                legalise_instruction(selector, instruction);
+            ARRAY_PUSH(function->arena, block->code, instruction);
+        }
+    }
+}

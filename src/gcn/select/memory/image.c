@@ -1,0 +1,189 @@
+/* Image loads, stores, samples and atomics. */
+#include "gcn/select/alu/alu.h"
+#include "gcn/select/memory/memory.h"
+
+static const uint16_t plain_opcodes[INTRINSIC_AMDGCN_IMAGE_ATOMIC_PK_ADD_BF16 - INTRINSIC_AMDGCN_IMAGE_LOAD + 1] = {
+#define AS(name, opcode) [INTRINSIC_AMDGCN_IMAGE_##name - INTRINSIC_AMDGCN_IMAGE_LOAD] = IMAGE_##opcode
+#define SAME(name) AS(name, name)
+    SAME(LOAD),
+    SAME(LOAD_MIP),
+    SAME(MSAA_LOAD),
+    AS(MSAA_LOAD_X, MSAA_LOAD),
+    SAME(STORE),
+    SAME(STORE_MIP),
+    AS(GETRESINFO, GET_RESINFO),
+    AS(GETLOD, GET_LOD),
+    SAME(ATOMIC_SWAP),
+    SAME(ATOMIC_CMPSWAP),
+    SAME(ATOMIC_ADD),
+    SAME(ATOMIC_SUB),
+    SAME(ATOMIC_INC),
+    SAME(ATOMIC_DEC),
+    SAME(ATOMIC_SMIN),
+    SAME(ATOMIC_UMIN),
+    SAME(ATOMIC_FMIN),
+    AS(ATOMIC_MIN_FLT, ATOMIC_FMIN),
+    SAME(ATOMIC_SMAX),
+    SAME(ATOMIC_UMAX),
+    SAME(ATOMIC_FMAX),
+    AS(ATOMIC_MAX_FLT, ATOMIC_FMAX),
+    SAME(ATOMIC_AND),
+    SAME(ATOMIC_OR),
+    SAME(ATOMIC_XOR),
+    SAME(ATOMIC_ADD_FLT),
+    SAME(ATOMIC_PK_ADD_F16),
+    SAME(ATOMIC_PK_ADD_BF16),
+};
+
+/* By whether it compares, and by whether it has an offset. */
+#define VARIANTS(name, middle, end)                          \
+    {                                                        \
+        {name##middle##end, name##middle##_O##end}, {        \
+            name##_C##middle##end, name##_C##middle##_O##end \
+        }                                                    \
+    }
+
+static const struct {
+    uint8_t modifiers; /* ImageModifier */
+    uint16_t sample[2][2];
+    uint16_t other[2][2]; /* the gather; or, with gradients, the sample that takes them as halves */
+} sampling_rows[] = {
+#define WITH_GATHER(middle) VARIANTS(IMAGE_SAMPLE, middle, ), VARIANTS(IMAGE_GATHER4, middle, )
+#define WITH_HALVES(middle) VARIANTS(IMAGE_SAMPLE, middle, ), VARIANTS(IMAGE_SAMPLE, middle, _G16)
+    {0, WITH_GATHER()},
+    {IMAGE_CLAMP, WITH_GATHER(_CL)},
+    {IMAGE_BIAS, WITH_GATHER(_B)},
+    {IMAGE_BIAS | IMAGE_CLAMP, WITH_GATHER(_B_CL)},
+    {IMAGE_LEVEL, WITH_GATHER(_L)},
+    {IMAGE_LEVEL_ZERO, WITH_GATHER(_LZ)},
+    {IMAGE_GRADIENTS, WITH_HALVES(_D)},
+    {IMAGE_GRADIENTS | IMAGE_CLAMP, WITH_HALVES(_D_CL)},
+    {IMAGE_COARSE_GRADIENTS, WITH_HALVES(_CD)},
+    {IMAGE_COARSE_GRADIENTS | IMAGE_CLAMP, WITH_HALVES(_CD_CL)},
+};
+
+static bool is_half_operand(const Value *call, uint32_t index) {
+    return ir_operand(call, index)->type.bits == HALF_BITS;
+}
+
+static Opcode image_opcode(const Selector *selector, const Value *call, ImageOperands operands) {
+    bool gathers = call->intrinsic == INTRINSIC_AMDGCN_IMAGE_GATHER4;
+    if (!gathers && call->intrinsic != INTRINSIC_AMDGCN_IMAGE_SAMPLE)
+        return plain_opcodes[call->intrinsic - INTRINSIC_AMDGCN_IMAGE_LOAD];
+    uint32_t modifiers = call->image.modifiers;
+    bool compares = modifiers & IMAGE_COMPARE, has_offset = modifiers & IMAGE_OFFSET;
+    /* Before GFX10, the one A16 bit covers the gradients too. */
+    bool has_half_gradients = operands.gradient_count && is_half_operand(call, operands.gradients) &&
+                              (has_feature(selector, FEATURE_G16) || !is_half_operand(call, operands.coordinates));
+    FOR_EACH_INDEX (index, COUNT_OF(sampling_rows))
+        if (sampling_rows[index].modifiers == (modifiers & ~(uint32_t)(IMAGE_COMPARE | IMAGE_OFFSET)))
+            return (gathers || has_half_gradients ? sampling_rows[index].other
+                                                  : sampling_rows[index].sample)[compares][has_offset];
+    return OPCODE_INVALID;
+}
+
+enum { LONGEST_ADDRESS = 16 };
+
+typedef struct {
+    MachineOperand words[LONGEST_ADDRESS];
+    uint32_t count;
+} AddressWords;
+
+/* Halves go two to a word, but each group starts a new one. */
+static void add_group(Selector *selector, AddressWords *address, const Value *call, uint32_t first, uint32_t count) {
+    for (uint32_t index = first; index < first + count; index++) {
+        MachineOperand word = source_of(selector, call, index);
+        if (is_half_operand(call, index) && index + 1 < first + count)
+            word = pack_halves(selector, word, source_of(selector, call, ++index));
+        address->words[address->count++] = word;
+    }
+}
+
+static AddressWords address_words(Selector *selector, const Value *call, ImageOperands operands) {
+    AddressWords address = {.count = 0};
+    uint32_t per_direction = operands.gradient_count / 2u;
+    for (uint32_t index = operands.address; index < (uint32_t)operands.coordinates - operands.gradient_count; index++)
+        add_group(selector, &address, call, index, 1);
+    add_group(selector, &address, call, operands.gradients, per_direction);
+    add_group(selector, &address, call, operands.gradients + per_direction, per_direction);
+    add_group(selector, &address, call, operands.coordinates, operands.coordinate_count);
+    return address;
+}
+
+static uint32_t most_scattered_words(const Selector *selector, bool has_sampler) {
+    Generation generation = selector->target->generation;
+    if (!has_feature(selector, FEATURE_NSA_ENCODING))
+        return 0;
+    if (generation == GFX10 && has_feature(selector, FEATURE_GFX10_3_INSTS))
+        return MOST_SCATTERED_ADDRESSES;
+    return generation >= GFX12 && has_sampler ? 4 : 5;
+}
+
+static Fields image_fields(const Selector *selector, const Value *call, ImageOperands operands) {
+    enum { FAILURE_STATUS = 1, LEVEL_WARNING = 2 };
+    Generation generation = selector->target->generation;
+    ImageDimension dimension = call->image.dimension;
+    uint32_t texfail = immediate_argument(selector, call, operands.texfail);
+    Fields fields = {.flags = (texfail & FAILURE_STATUS ? FIELD_TFE : 0) | (texfail & LEVEL_WARNING ? FIELD_LWE : 0)};
+    if (operands.has_sampler ? immediate_argument(selector, call, operands.resource + 2u) : generation < GFX12)
+        fields.flags |= FIELD_UNORM;
+    if (generation >= GFX10)
+        fields.dim = (uint8_t)dimension;
+    else if (dimension >= IMAGE_CUBE && dimension != IMAGE_2D_MSAA)
+        fields.flags |= FIELD_DA;
+    if (is_half_operand(call, operands.coordinates))
+        fields.flags |= FIELD_A16;
+    if (fields.flags & FIELD_A16 && !has_feature(selector, FEATURE_A16))
+        select_fail(selector, "%s has no 16-bit image coordinates: they need GFX9 or later", selector->target->name);
+    if (operands.has_dmask) {
+        fields.dmask = immediate_argument(selector, call, operands.data_count) & low_bits(4);
+        fields.flags |= has_half_texels(call) ? FIELD_D16 : 0;
+    }
+    apply_cache_policy(selector, immediate_argument(selector, call, operands.texfail + 1u), &fields);
+    return fields;
+}
+
+static MachineOperand emit_update(Selector *selector, const Value *call, Opcode opcode, Address address,
+                                  ImageOperands operands) {
+    MachineOperand data;
+    if (operands.has_dmask) {
+        data = texels_to_store(selector, call, MAX(count_ones(address.fields.dmask), 1));
+    } else {
+        data = source_of(selector, call, 0);
+        if (operands.data_count == 2)
+            data = join(selector, OPERAND_LIST(data, source_of(selector, call, 1)));
+        address.fields.dmask = (uint8_t)low_bits(data.width);
+        data.constraints = call->first_use ? CONSTRAINT_TIED : 0;
+    }
+    MachineOperand result = emit_access(selector, opcode, &address, call->first_use ? data.width : 0, data);
+    selector->last->flags |= address.trailing_count ? MACHINE_SCATTERED : 0;
+    describe_last_access(selector);
+    return call->first_use ? words_at(selector, result, 0, words_of_type(selector, call->type)) : NO_OPERAND;
+}
+
+MachineOperand select_image_intrinsic(Selector *selector, const Value *call) {
+    enum { LONGEST_EXACT_TUPLE = 12 };
+    ImageOperands operands = image_operands(call);
+    Opcode opcode = image_opcode(selector, call, operands);
+    require_opcode(selector, opcode);
+    Address address = {.path = PATH_BUFFER,
+                       .base = source_of(selector, call, operands.resource),
+                       .fields = image_fields(selector, call, operands)};
+    if (operands.has_sampler)
+        address.extra = source_of(selector, call, operands.resource + 1u);
+    AddressWords words = address_words(selector, call, operands);
+    if (words.count > 1 && words.count <= most_scattered_words(selector, operands.has_sampler) &&
+        !(address.fields.flags & (FIELD_TFE | FIELD_LWE))) {
+        address.trailing = words.words;
+        address.trailing_count = words.count;
+    } else {
+        while (words.count > LONGEST_EXACT_TUPLE && words.count < LONGEST_ADDRESS)
+            words.words[words.count++] = UNDEFINED_WORD;
+        address.vector = join(selector, words.words, words.count);
+    }
+    if (operands.data_count)
+        return emit_update(selector, call, opcode, address, operands);
+    address.fields.dmask = address.fields.dmask ? address.fields.dmask : 1;
+    bool gathers = call->intrinsic == INTRINSIC_AMDGCN_IMAGE_GATHER4 || opcode == IMAGE_MSAA_LOAD;
+    return load_texels(selector, call, opcode, address, gathers ? 4 : count_ones(address.fields.dmask));
+}

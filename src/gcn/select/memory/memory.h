@@ -1,0 +1,51 @@
+/* gcn/select/memory/memory.h: selects all that touches memory. */
+#pragma once
+
+#include "gcn/select/memory/address.h"
+
+/* access.c */
+bool is_scalar_load(const Selector *selector, const Value *load);
+MachineOperand select_load(Selector *selector, const Value *load);
+void select_store(Selector *selector, const Value *store);
+/* For a size of 1, 2, or a number of words that the path can move. */
+Opcode load_opcode(Path path, uint32_t bytes, bool is_signed);
+MachineOperand emit_load(Selector *selector, const Address *address, uint32_t bytes, bool is_signed);
+void emit_store(Selector *selector, const Address *address, uint32_t bytes, MachineOperand data);
+/* The size of the access, whose data has this type. */
+uint32_t access_bytes(const Value *access, Type type);
+
+/* atomic.c. Compare-and-swap has a number after those of AtomicOperation, and its data is the new value, then the
+ * expected one. */
+enum { ATOMIC_COMPARE_SWAP = ATOMIC_FMINIMUM + 1 };
+MachineOperand select_atomic(Selector *selector, const Value *atomic);
+MachineOperand emit_atomic(Selector *selector, const Value *atomic, uint32_t operation, const Address *address,
+                           MachineOperand data);
+
+/* model.c: the memory model of AMDGPUUsage. An access is bracketed by these two; the first sets its cache policy. */
+void order_before(Selector *selector, const Value *access, Fields *fields);
+void order_after(Selector *selector, const Value *access);
+void select_fence(Selector *selector, const Value *fence);
+/* No code, but no access moves across it. */
+void keep_memory_order(Selector *selector);
+/* Applies the last argument of a buffer or image intrinsic. */
+void apply_cache_policy(const Selector *selector, uint32_t policy, Fields *fields);
+
+/* spaces.c */
+MachineOperand select_space_cast(Selector *selector, const Value *cast, bool may_be_null);
+MachineOperand select_space_test(Selector *selector, const Value *pointer, AddressSpace space);
+
+/* buffer.c */
+MachineOperand select_buffer_intrinsic(Selector *selector, const Value *call);
+MachineOperand select_scalar_buffer_load(Selector *selector, const Value *call);
+MachineOperand select_load_to_lds(Selector *selector, const Value *call);
+
+/* texels.c: the data of a formatted access. A count of channels is the instruction's, whatever the IR's type has. */
+bool has_half_texels(const Value *call);
+/* How many channels the IR's type has. */
+uint32_t count_channels(const Value *call);
+/* Emits the load and defines the call's results, which end with a status word where the fields ask for one. */
+MachineOperand load_texels(Selector *selector, const Value *call, Opcode opcode, Address address, uint32_t channels);
+MachineOperand texels_to_store(Selector *selector, const Value *call, uint32_t channels);
+
+/* image.c */
+MachineOperand select_image_intrinsic(Selector *selector, const Value *call);

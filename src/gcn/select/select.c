@@ -1,0 +1,112 @@
+#include "gcn/select/select.h"
+
+#include "gcn/dead_code.h"
+#include "gcn/select/abi/abi.h"
+#include "gcn/select/alu/alu.h"
+#include "gcn/select/banks.h"
+#include "gcn/select/control.h"
+#include "gcn/select/intrinsics/intrinsics.h"
+#include "gcn/select/legalise.h"
+#include "gcn/select/memory/memory.h"
+
+static MachineOperand select_arithmetic(Selector *selector, const Value *value) {
+    if (value->type.bits == 1)
+        return select_mask_logic(selector, value);
+    return value->type.bits > WORD_BITS ? select_wide_integer(selector, value) : select_integer(selector, value);
+}
+
+static MachineOperand select_value(Selector *selector, const Value *value) {
+    switch (value->operation) {
+    case OP_ADD:
+    case OP_SUB:
+    case OP_MUL:
+    case OP_SHL:
+    case OP_LSHR:
+    case OP_ASHR:
+    case OP_AND:
+    case OP_OR:
+    case OP_XOR:
+    case OP_UMUL_HIGH:
+    case OP_SMUL_HIGH:
+    case OP_POINTER_ADD: return select_arithmetic(selector, value);
+    case OP_FADD:
+    case OP_FSUB:
+    case OP_FMUL:
+    case OP_FNEG: return select_float(selector, value);
+    case OP_FDIV: return select_float_division(selector, value);
+    case OP_ICMP:
+    case OP_FCMP: return select_compare(selector, value);
+    case OP_SELECT: return select_choice(selector, value);
+    case OP_TRUNC:
+    case OP_ZEXT:
+    case OP_SEXT:
+    case OP_FPTRUNC:
+    case OP_FPEXT:
+    case OP_FPTOUI:
+    case OP_FPTOSI:
+    case OP_UITOFP:
+    case OP_SITOFP:
+    case OP_PTRTOINT:
+    case OP_INTTOPTR:
+    case OP_BITCAST: return select_conversion(selector, value);
+    case OP_SPACE_CAST: return select_space_cast(selector, value, true);
+    case OP_EXTRACT_ELEMENT: return select_extract_element(selector, value);
+    case OP_BUILD_VECTOR: return select_build_vector(selector, value);
+    case OP_ALLOCA: return select_alloca(selector, value);
+    case OP_LOAD: return select_load(selector, value);
+    case OP_STORE: select_store(selector, value); return NO_OPERAND;
+    case OP_ATOMIC:
+    case OP_CMPXCHG: return select_atomic(selector, value);
+    case OP_FENCE: select_fence(selector, value); return NO_OPERAND;
+    case OP_INTRINSIC: return select_intrinsic(selector, value);
+    case OP_CALL: return select_call(selector, value);
+    case OP_ASSEMBLY: return select_assembly(selector, value);
+    case OP_PHI:
+    case OP_RESULT: return selector->values[value->id];
+    default: select_fail(selector, "this operation is not supported on %s", selector->target->name);
+    }
+}
+
+static void select_block(Selector *selector, const Block *block) {
+    selector->block = selector->function->blocks.items[block->id];
+    selector->scc_holds = NULL;
+    selector->m0_holds = NO_OPERAND;
+    if (!block->previous)
+        select_entry(selector);
+    for (const Value *value = block->first; value != block->last; value = value->next) {
+        selector->origin = value;
+        selector->is_scalar = selector->banks[value->id] == BANK_SCALAR;
+        selector->values[value->id] = select_value(selector, value);
+    }
+    selector->origin = block->last;
+    selector->is_scalar = false;
+    select_terminator(selector, block->last);
+}
+
+void gcn_select(MachineFunction *function) {
+    Arena *scratch = function->context->scratch;
+    ArenaMark mark = arena_mark(scratch);
+    Function *source = function->source;
+    Selector selector = {
+        .function = function,
+        .context = function->context,
+        .target = function->target,
+        .source = source,
+        .scratch = scratch,
+        .facts = {.function = source, .arena = scratch, .wave_size = function->target->wave_size},
+        .values = NEW_ARRAY(scratch, MachineOperand, source->value_count),
+        .banks = NEW_ARRAY(scratch, uint8_t, source->value_count),
+        .frame_offsets = NEW_ARRAY(scratch, uint32_t, source->value_count),
+    };
+    ARRAY_RESERVE(scratch, selector.words, source->value_count + 1);
+    ARRAY_PUSH(scratch, selector.words, (WordInfo){0});
+
+    choose_banks(&selector);
+
+    FOR_EACH_BLOCK (block, source)
+        select_block(&selector, block);
+    selector.is_scalar = false;
+    gcn_remove_dead_code(function);
+    legalise_operands(&selector);
+    arena_release(scratch, mark);
+}
