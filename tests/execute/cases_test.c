@@ -3,15 +3,12 @@
  * i * 2654435761 + 12345; `out` is 1,024 zeroed words. tests/search/expect.py gets the expected words from the host.
  * An argument, if given, is a pattern for the names. */
 #include "execute/kernel.h"
+#include "testing.h"
 
 #include <glob.h>
-#include <setjmp.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-#include <cmocka.h>
 
 enum { WORDS = 1024, LANES = 64, LONGEST_PATH = 256 };
 

@@ -1,12 +1,9 @@
 /* Kernels that are too large or too regular to keep as files. Each test writes the IR and works out the answer. */
 #include "execute/kernel.h"
 #include "support/context.h"
+#include "testing.h"
 
-#include <setjmp.h>
-#include <stdarg.h>
 #include <stdio.h>
-
-#include <cmocka.h>
 
 enum { GROUP = 256 };
 

@@ -1,12 +1,9 @@
 #include "execute/kernel.h"
+#include "testing.h"
 
-#include <setjmp.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-#include <cmocka.h>
 
 const Build test_targets[] = {
     {.cpu = "gfx600"},

@@ -1,12 +1,9 @@
 #include "support/context.h"
 #include "support/map.h"
 #include "support/small_float.h"
+#include "testing.h"
 
 #include <math.h>
-#include <setjmp.h>
-#include <stdarg.h>
-
-#include <cmocka.h>
 
 static int create_context(void **state) {
     *state = context_create();
