@@ -67,7 +67,7 @@ void select_terminator(Selector *selector, const Value *terminator) {
     const BlockArray *successors = &terminator->block->successors;
     FOR_EACH_INDEX (index, successors->count)
         for (const Value *phi = successors->items[index]->first; phi->operation == OP_PHI; phi = phi->next)
-            give_phi_source(selector, phi, selector->block->places[index]);
+            give_phi_source(selector, phi, selector->block->lane.places[index]);
     switch (terminator->operation) {
     case OP_JUMP: emit_terminator(selector, PSEUDO_JUMP, NO_OPERAND); break;
     case OP_BRANCH: select_branch(selector, terminator); break;

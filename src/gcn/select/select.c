@@ -101,6 +101,7 @@ void gcn_select(MachineFunction *function) {
     ARRAY_RESERVE(scratch, selector.words, source->value_count + 1);
     ARRAY_PUSH(scratch, selector.words, (WordInfo){0});
 
+    machine_number(function);
     choose_banks(&selector);
 
     FOR_EACH_BLOCK (block, source)
