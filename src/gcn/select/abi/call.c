@@ -137,15 +137,18 @@ static void pass_results(Selector *selector, const Value *terminator, Operands *
 }
 
 void select_return(Selector *selector, const Value *terminator) {
+    /* These registers hold no argument, and the epilogue does not restore them. */
+    enum { TAIL_CALL_TARGET = 40 };
     const Value *last = terminator->previous;
     bool jumps = last && last->operation == OP_CALL && is_tail_call(selector, last);
     Operands sources = {0};
     if (jumps) {
         sources = call_sources(selector, last);
+        sources.items[0] = fixed_at(sources.items[0], TAIL_CALL_TARGET);
         pass(selector, &sources, selector->return_address, RETURN_ADDRESS);
     } else {
         if (!function_is_entry_point(selector->source))
-            ARRAY_PUSH(selector->scratch, sources, selector->return_address);
+            pass(selector, &sources, selector->return_address, RETURN_ADDRESS);
         pass_results(selector, terminator, &sources);
     }
     MachineInstruction *instruction = create_with_sources(selector, PSEUDO_RETURN, 0, sources);
