@@ -3,11 +3,11 @@
 
 enum { LANES = 4 };
 
-/* Four registers, one stack entry and 16 bytes of LDS. */
+/* Four registers, two stack entries and 16 bytes of LDS. */
 static Outcome run_program(Build build, const char *program, uint32_t out[LANES]) {
     static const uint32_t in[LANES] = {3, 0, 5, 1};
     String source = string_format(build.arena,
-                                  ".section .AMDGPU.config\n.long 0x288d4, 0x104, 0x288e8, 4\n"
+                                  ".section .AMDGPU.config\n.long 0x288d4, 0x204, 0x288e8, 4\n"
                                   ".text\n.type test,@function\ntest:\n%s\n",
                                   program);
     return run(build, succeeded(assemble(build, source.bytes)), LANES, out, LANES * sizeof *out, in, sizeof in);
@@ -80,7 +80,7 @@ static void refuses_illegal_control_flow(void **state) {
     } rows[] = {
         {"POP @1 POP:1\nCF_END", "not a push"},
         {"PUSH @1 POP:0\nCF_END", "ends with entries"},
-        {"LOOP_START_DX10 @3\nPUSH @2 POP:0\nCF_END", "outgrows the 1 entries"},
+        {"LOOP_START_DX10 @4\nLOOP_START_DX10 @4\nPUSH @3 POP:0\nCF_END", "outgrows the 2 entries"},
         {"LOOP_BREAK @1\nCF_END", "no loop"},
         {"PAD", "left the kernel's code"},
         {"TEX 0 @1\nVTX_READ_32 T0.X, T0.X, 0, #1", "even address"},

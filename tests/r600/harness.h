@@ -3,13 +3,7 @@
 
 #include "lanec.h"
 #include "support/context.h"
-
-#include <setjmp.h>
-#include <stdarg.h>
-
-#define SourceLocation CmockaSourceLocation
-#include <cmocka.h>
-#undef SourceLocation
+#include "testing.h"
 
 #define R600_TEST(function) cmocka_unit_test_setup_teardown(function, begin_test, end_test)
 

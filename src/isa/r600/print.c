@@ -71,7 +71,7 @@ static bool print_choice(Buffer *text, const char *choices, uint32_t value) {
     return false;
 }
 
-static void print_swizzle(Buffer *text, const R600Instruction *instruction, const R600Piece *piece) {
+static bool print_swizzle(Buffer *text, const R600Instruction *instruction, const R600Piece *piece) {
     uint32_t swizzle[R600_CHANNELS];
     memcpy(swizzle, (const char *)instruction + piece->field, sizeof swizzle);
     uint32_t count = R600_CHANNELS;
@@ -79,6 +79,7 @@ static void print_swizzle(Buffer *text, const R600Instruction *instruction, cons
         count--;
     FOR_EACH_INDEX (channel, count)
         buffer_append_char(text, R600_SWIZZLE_LETTERS[swizzle[channel]]);
+    return !memchr(text->bytes + text->size - count, '?', count);
 }
 
 static void print_mask(Buffer *text, uint32_t mask) {
@@ -110,7 +111,7 @@ static bool print_piece(Buffer *text, const R600Instruction *instruction, const 
         break;
     case PIECE_CHOICE: return print_choice(text, piece->text, value);
     case PIECE_SWIZZLE:
-    case PIECE_SHORT_SWIZZLE: print_swizzle(text, instruction, piece); break;
+    case PIECE_SHORT_SWIZZLE: return print_swizzle(text, instruction, piece);
     case PIECE_MASK: print_mask(text, value); break;
     case PIECE_DESTINATION: print_destination(text, instruction); break;
     case PIECE_SOURCES: return print_sources(text, instruction);

@@ -238,7 +238,12 @@ static bool other_source(const Node *node, Operand operand, Operand *other) {
     return operand_equal(node->operands[0], operand) || operand_equal(node->operands[1], operand);
 }
 
-/* (a & mask) | (b & ~mask), and b ^ (mask & (a ^ b)). */
+static bool is_shifted_past(const NodeBuilder *builder, Operand operand, Operand mask) {
+    const Node *shifted = made_with_literal(builder, operand, R600_LSHL);
+    return shifted && r600_width(builder, mask) <= shifted->operands[1].value;
+}
+
+/* (a & mask) | (b & ~mask), (a & mask) | (b << n), and b ^ (mask & (a ^ b)). */
 static bool find_bit_merge(NodeBuilder *builder, R600Opcode opcode, Operand left, Operand right, Operand *result) {
     const Node *masked = r600_made_by(builder, left, R600_AND_INT);
     const Node *rest = r600_made_by(builder, right, R600_AND_INT);
@@ -251,6 +256,8 @@ static bool find_bit_merge(NodeBuilder *builder, R600Opcode opcode, Operand left
             *result = r600_merge_bits(builder, mask, other, right);
         else if (mask.kind == OPERAND_LITERAL && other_source(rest, literal(~mask.value), &other))
             *result = r600_merge_bits(builder, mask, value, other);
+        else if (mask.kind == OPERAND_LITERAL && is_shifted_past(builder, right, mask))
+            *result = r600_merge_bits(builder, mask, value, right);
         else if (inverse && other_source(rest, inverse->operands[0], &other))
             *result = r600_merge_bits(builder, inverse->operands[0], other, value);
         else
