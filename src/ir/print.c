@@ -251,7 +251,7 @@ static void print_mnemonic(Buffer *buffer, const Value *value) {
     print_flags(buffer, value->flags);
 }
 
-static void print_details(Buffer *buffer, const Value *value) {
+static void print_details(Buffer *buffer, const Module *module, const Value *value) {
     Operation operation = value->operation;
     if (operation >= OP_ALLOCA && operation <= OP_FENCE)
         print_memory(buffer, value);
@@ -267,6 +267,11 @@ static void print_details(Buffer *buffer, const Value *value) {
         buffer_format(buffer, ", dimension %u, modifiers %#x", value->image.dimension, value->image.modifiers);
     if ((operation == OP_FDIV || ir_is_intrinsic(value, INTRINSIC_SQRT)) && value->allowed_ulps != 0)
         buffer_format(buffer, ", ulps %g", (double)value->allowed_ulps);
+    if (value->debug_location) {
+        const DebugLocation *place = &module->debug_locations.items[value->debug_location];
+        buffer_format(buffer, ", at %.*s:%u:%u", STRING_ARGUMENTS(module->debug_files.items[place->file].name),
+                      place->line, place->column);
+    }
     if (value->known_leading_zeros)
         buffer_format(buffer, ", leading zeros %u", value->known_leading_zeros);
     if (operation >= OP_JUMP && value->block)
@@ -282,7 +287,7 @@ void ir_print_instruction(Buffer *buffer, const Function *function, const Value 
     }
     print_mnemonic(buffer, value);
     print_operands(buffer, function->module, value);
-    print_details(buffer, value);
+    print_details(buffer, function->module, value);
 }
 
 void ir_print_function(Buffer *buffer, const Function *function) {

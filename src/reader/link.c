@@ -110,11 +110,14 @@ static bool is_for_other_tools(const Symbol *symbol) {
            !string_is(symbol->name, "llvm.global_dtors");
 }
 
+/* Kind by kind, as bitcode lists them, so that the module's order does not depend on the format. */
 void link_use_all(Unit *unit) {
-    FOR_EACH_INDEX (index, unit->symbols.count) {
-        Symbol *symbol = unit->symbols.items[index];
-        if (!symbol_is_intrinsic(symbol) && !is_for_other_tools(symbol))
-            link_use(symbol);
+    for (GlobalKind kind = GLOBAL_VARIABLE; kind <= GLOBAL_ALIAS; kind++) {
+        FOR_EACH_INDEX (index, unit->symbols.count) {
+            Symbol *symbol = unit->symbols.items[index];
+            if (symbol->kind == kind && !symbol_is_intrinsic(symbol) && !is_for_other_tools(symbol))
+                link_use(symbol);
+        }
     }
 }
 

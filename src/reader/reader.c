@@ -34,9 +34,7 @@ static Unit *index_input(Reader *reader, const ReaderInput *input) {
     reader->builder.location = source_location(source, source->text.bytes);
     if (other_format)
         READER_FAIL(reader, "this is not LLVM IR, but %s", other_format);
-    if (is_bitcode)
-        READER_FAIL(reader, "bitcode is not supported");
-    Unit *unit = text_index(reader, source);
+    Unit *unit = is_bitcode ? bitcode_index(reader, source) : text_index(reader, source);
     unit->is_library = input->is_library;
     return unit;
 }

@@ -56,7 +56,7 @@ struct Reader {
     uint32_t depth, unnamed_count;
     uint64_t initialised_bytes;
     Metadata *missing_metadata;
-    NumberMap alias_infos;
+    NumberMap alias_infos, debug_locations;
     ARRAY(IndexArray) scope_lists;
 };
 

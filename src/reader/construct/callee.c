@@ -122,7 +122,7 @@ static size_t last_dot(String name) {
 
 /* Tries the name with fewer and fewer of its last parts, which may be types. */
 static const char *suggest(Reader *reader, String name) {
-    enum { MOST_SUFFIXES = 5 };
+    enum { MOST_SUFFIXES = 5, MOST_EDITS = 2 };
     Suggestion best = {0};
     for (uint32_t dropped = 0; dropped <= MOST_SUFFIXES && name.size > strlen("llvm"); dropped++) {
         Suggestion suggestion = {.word = name};
@@ -132,7 +132,7 @@ static const char *suggest(Reader *reader, String name) {
             best = suggestion;
         name.size = last_dot(name);
     }
-    return best.best;
+    return best.distance <= MOST_EDITS ? best.best : NULL;
 }
 
 const Callee *callee_from_name(Reader *reader, String name) {

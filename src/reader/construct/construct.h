@@ -72,8 +72,9 @@ void construct_failure_ordering(Access *access, Ordering ordering);
 /* `type` is that of the memory. */
 Value *construct_access(Reader *reader, Operation operation, Type type, Access access, Value *const *operands,
                         uint32_t count);
-/* The old value and whether it was replaced, as LLVM's cmpxchg gives them. */
-Value *construct_exchange_result(Reader *reader, Value *exchange);
+/* Ends one of LLVM's instructions, which began after `previous`. Makes the result what LLVM's is, or NULL where there
+ * is none. Returns the instruction that metadata would describe, or NULL. */
+Value *construct_finish_instruction(Reader *reader, const Value *previous, Value **result);
 
 /* An initialiser is built as instructions, in a function of its own, and then evaluated. */
 void construct_begin_data(Reader *reader);

@@ -164,8 +164,18 @@ Value *construct_access(Reader *reader, Operation operation, Type type, Access a
     return value;
 }
 
-Value *construct_exchange_result(Reader *reader, Value *exchange) {
+/* The old value, and whether it was replaced. */
+static Value *exchange_result(Reader *reader, Value *exchange) {
     Value *succeeded = ir_build_compare(&reader->builder, ICMP_EQ, exchange, ir_operand(exchange, 1));
     Type pair = construct_struct_type(reader, (Type[]){exchange->type, succeeded->type}, 2, false);
     return construct_composite(reader, pair, VALUES(exchange, succeeded));
+}
+
+Value *construct_finish_instruction(Reader *reader, const Value *previous, Value **result) {
+    Value *subject = *result == reader->builder.block->last && *result != previous ? *result : NULL;
+    if (subject && subject->operation == OP_CMPXCHG)
+        *result = exchange_result(reader, subject);
+    if (*result && (*result)->type.kind == TYPE_VOID)
+        *result = NULL;
+    return subject;
 }

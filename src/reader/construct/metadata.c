@@ -89,8 +89,15 @@ uint32_t debug_location_in_scope(Unit *unit, Metadata *scope, uint32_t line, uin
         DebugFile entry = {.directory = kept_text_at(unit, file, 1), .name = kept_text_at(unit, file, 0)};
         ARRAY_PUSH(module->arena, module->debug_files, entry);
     }
-    ARRAY_PUSH(module->arena, module->debug_locations, (DebugLocation){file->meaning, line, column});
-    return module->debug_locations.count - 1;
+    /* Equal places have one index, whichever format they came in. LLVM's columns have 16 bits. */
+    DebugLocation location = {file->meaning, line, column > UINT16_MAX ? 0 : column};
+    uint64_t key = (uint64_t)(location.file % UINT16_MAX) << 48 | (uint64_t)line << 16 | location.column;
+    uint32_t **known = (uint32_t **)number_map_slot(unit->reader->arena, &unit->reader->debug_locations, key);
+    if (!*known || module->debug_locations.items[**known].file != location.file) {
+        *known = arena_copy(unit->reader->arena, &module->debug_locations.count, sizeof(uint32_t));
+        ARRAY_PUSH(module->arena, module->debug_locations, location);
+    }
+    return **known;
 }
 
 uint32_t debug_location_from_node(Unit *unit, Metadata *node) {

@@ -119,10 +119,8 @@ static void parse_statement(Parser *parser) {
         name.kind = TOKEN_END;
 
     Value *result = parse_instruction(parser);
-    Value *subject = result == block->last && result != previous ? result : NULL;
-    if (subject && subject->operation == OP_CMPXCHG)
-        result = construct_exchange_result(reader, subject);
-    if (result && result->type.kind != TYPE_VOID)
+    Value *subject = construct_finish_instruction(reader, previous, &result);
+    if (result)
         define_value(parser, &name, result);
     else if (name.kind != TOKEN_END)
         READER_FAIL(reader, "this instruction has no result, so it cannot have a name");
