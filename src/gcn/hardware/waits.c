@@ -153,6 +153,8 @@ static void issue_vector_memory(Waiter *waiter, const Instruction *instruction) 
     Generation generation = waiter->target->generation;
     Operand result = loads_to_lds(instruction) ? operand_register(LOADED_LDS, 1) : instruction->results[0];
     bool samples = generation >= GFX12 && info->format == FORMAT_MIMG && instruction->sources[SOURCE_EXTRA].kind;
+    if (instruction->opcode == BUFFER_GL0_INV || instruction->opcode == BUFFER_GL1_INV)
+        return;
     if (!(info->flags & (OPCODE_LOADS | OPCODE_STORES))) {
         /* Cache control holds a counter for a while, but no load can be known to have finished by it. */
         mark_busy(waiter, WAIT_LOAD);

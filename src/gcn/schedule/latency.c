@@ -30,6 +30,7 @@ typedef struct {
     IndexArray loads[LATENCY_COUNT], fixed;
     uint32_t next_load[LATENCY_COUNT], next_fixed;
     uint32_t issued[LATENCY_COUNT], arrived[LATENCY_COUNT];
+    Demand slack; /* beyond a node's room, up to where any instruction is still sure of its registers */
     uint32_t cursor;
     uint32_t visit;
     uint32_t slice[LONGEST_SLICE];
@@ -141,6 +142,7 @@ static void add_demand(Demand *sum, Demand added, int32_t sign) {
 static bool measure_slice(Hoister *hoister) {
     Schedule *schedule = &hoister->schedule;
     const MachineFunction *function = schedule->function;
+    Demand room = hoister->states[hoister->cursor].room;
     Demand total = {0};
     bool fit = true;
     FOR_EACH_INDEX (index, hoister->slice_count) {
@@ -155,7 +157,11 @@ static bool measure_slice(Hoister *hoister) {
                     !--schedule->unplaced_uses[temp] && !is_live(function->liveness, temp);
         }
         add_demand(&total, *growth, 1);
-        fit &= fits(total, hoister->states[hoister->cursor].room);
+        fit &= fits(total, room);
+        FOR_EACH_MEMBER (instruction, schedule, &schedule->nodes[hoister->slice[index]])
+            FOR_EACH_INDEX (bank, BANK_COUNT)
+                if (total.banks[bank] > room.banks[bank] + hoister->slack.banks[bank])
+                    fit &= !instruction_overhead(function, instruction).banks[bank];
     }
     FOR_EACH_INDEX (index, hoister->slice_count)
         FOR_EACH_MEMBER (instruction, schedule, &schedule->nodes[hoister->slice[index]])
@@ -290,15 +296,19 @@ void gcn_hoist_loads(MachineFunction *function) {
     const Budget *budget = function->budget;
     Schedule schedule = schedule_create(function);
     Demand allowed;
-    FOR_EACH_INDEX (bank, BANK_COUNT)
-        allowed.banks[bank] = MIN(budget->goal.banks[bank] - (bank == BANK_SCALAR ? SCALAR_MARGIN : TUPLE_MARGIN),
-                                  budget->limit.banks[bank] - budget->overhead.banks[bank]);
+    Demand slack;
+    FOR_EACH_INDEX (bank, BANK_COUNT) {
+        int32_t safe = budget->limit.banks[bank] - budget->overhead.banks[bank];
+        allowed.banks[bank] =
+            MIN(budget->goal.banks[bank] - (bank == BANK_SCALAR ? SCALAR_MARGIN : TUPLE_MARGIN), safe);
+        slack.banks[bank] = safe - allowed.banks[bank];
+    }
     FOR_EACH_INDEX (index, function->blocks.count) {
         MachineBlock *block = function->blocks.items[index];
         if (!has_movable_load(block))
             continue;
         ArenaMark mark = arena_mark(schedule.scratch);
-        Hoister hoister = {.schedule = schedule};
+        Hoister hoister = {.schedule = schedule, .slack = slack};
         schedule_begin(&hoister.schedule, block);
         prepare(&hoister, allowed);
         hoist_in_block(&hoister);
