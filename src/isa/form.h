@@ -91,11 +91,6 @@ static inline bool form_is_available(const Form *form, const Target *target) {
     return form->spelling && (!form->needs || target_has(target, form->needs)) && !target_has(target, form->unless);
 }
 
-/* Whether assembly may write a 16-bit operand of the form with .l or .h. */
-static inline bool form_names_halves(const Form *form, const Target *target) {
-    return target_has(target, FEATURE_REAL_TRUE16) || form->format == FORMAT_VOPC;
-}
-
 static inline bool format_is_memory(Format format) {
     return format == FORMAT_SMEM || (format >= FORMAT_DS && format <= FORMAT_SCRATCH);
 }

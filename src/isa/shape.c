@@ -1,6 +1,6 @@
 #include "isa/shape.h"
 
-enum { GATHERED_VALUES = 4, VECTOR_WORDS = 3, GFX11_GROUPS = 5, GFX12_SAMPLE_GROUPS = 4 };
+enum { GATHERED_VALUES = 4, MOST_COORDINATES = 4, VECTOR_WORDS = 3, GFX11_GROUPS = 5, GFX12_SAMPLE_GROUPS = 4 };
 
 /* By the `dim` field. */
 static const struct {
@@ -83,12 +83,9 @@ WidthRange image_address_width(const Target *target, const Instruction *instruct
         return (WidthRange){words, words};
     }
     const Form *form = form_of(target, instruction->opcode);
-    if (!form_has(form, TRAIT_SAMPLER))
-        return (WidthRange){1, 4};
     bool has_gradients = form_has(form, TRAIT_GRADIENTS);
-    uint32_t fixed = form->extra_words;
-    return (WidthRange){fixed + 1 + has_gradients,
-                        fixed + VECTOR_WORDS * (1 + 2 * has_gradients) + form_has(form, TRAIT_LEVEL)};
+    uint32_t most = form->extra_words + VECTOR_WORDS * (1 + 2 * has_gradients) + form_has(form, TRAIT_LEVEL);
+    return (WidthRange){form->extra_words + 1 + has_gradients, MAX(most, MOST_COORDINATES)};
 }
 
 static uint32_t most_groups(const Target *target, const Form *form) {

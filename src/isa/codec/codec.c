@@ -202,19 +202,30 @@ static Encoding encoding_of(Format format, const Form *form, uint32_t first_sour
     return format == form->format ? ENCODING_NATURAL : ENCODING_E64;
 }
 
+/* Scales that are followed by a product which can use them are one instruction with it. */
+static Opcode scaled_product(const Codec *codec, const uint32_t *words) {
+    const Layout *product = layout_of(LAYOUT_MFMA, codec->column);
+    uint32_t slots[SLOT_COUNT] = {0};
+    words += layout_of(LAYOUT_SCALES, codec->column)->word_count;
+    layout_unpack(product, words, slots);
+    bool uses_scales = (words[0] & product->prefix_mask) == product->prefix && slots[BYTE_SLOT(abid)];
+    switch (uses_scales ? find_opcode(codec, decoding_slot(FORMAT_VOP3P, slots[SLOT_CODE])) : OPCODE_INVALID) {
+    case V_MFMA_F32_16X16X128_F8F6F4: return V_MFMA_SCALE_F32_16X16X128_F8F6F4;
+    case V_MFMA_F32_32X32X64_F8F6F4: return V_MFMA_SCALE_F32_32X32X64_F8F6F4;
+    default: return V_MFMA_LD_SCALE_B32;
+    }
+}
+
 /* Finds the opcode and the encoding. */
 static void identify(const Codec *codec, LayoutKind kind, const uint32_t *words, Instruction *instruction) {
     uint32_t slots[SLOT_COUNT] = {0};
-    const Layout *scales = layout_of(LAYOUT_SCALES, codec->column);
-    bool is_scaled = codec->column == scales->first_column && (words[0] & scales->prefix_mask) == scales->prefix;
-    layout_unpack(layout_of(kind, codec->column), is_scaled ? words + scales->word_count : words, slots);
+
+    layout_unpack(layout_of(kind, codec->column), words, slots);
     Format format = format_of(kind, slots[SLOT_SEGMENT]);
     Opcode opcode = slots[SLOT_SEGMENT] > SEGMENT_GLOBAL ? OPCODE_INVALID
                                                          : find_opcode(codec, decoding_slot(format, slots[SLOT_CODE]));
-    if (is_scaled)
-        opcode = opcode == V_MFMA_F32_16X16X128_F8F6F4  ? V_MFMA_SCALE_F32_16X16X128_F8F6F4
-                 : opcode == V_MFMA_F32_32X32X64_F8F6F4 ? V_MFMA_SCALE_F32_32X32X64_F8F6F4
-                                                        : OPCODE_INVALID;
+    if (opcode == V_MFMA_LD_SCALE_B32)
+        opcode = scaled_product(codec, words);
     instruction->opcode = opcode;
     instruction->encoding = encoding_of(format, &isa_forms[codec->column][opcode], slots[SLOT_SOURCE_0]);
 }

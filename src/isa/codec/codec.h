@@ -25,7 +25,7 @@ typedef struct {
 typedef struct {
     const Target *target;
     Column column;
-    bool is_decoding;
+    bool is_decoding, is_dual;
     Instruction *instruction; /* the encoder works on a copy */
     const Form *form;
     const OperandSignature *signature;
@@ -73,6 +73,13 @@ static inline void transfer_modifier(Codec *codec, Slot slot, uint32_t bit, Oper
     transfer_bits(codec, slot, 1U << bit, &operand->modifiers, trailing_zeros(which));
 }
 
+static inline void transfer_flag(Codec *codec, Slot slot, uint32_t mask, FieldFlag flag) {
+    uint32_t *flags = &codec->instruction->fields.flags;
+    uint8_t is_set = (*flags & flag) != 0;
+    transfer_bits(codec, slot, mask, &is_set, 0);
+    *flags = is_set ? *flags | flag : *flags & ~(uint32_t)flag;
+}
+
 /* operand.c. The info's width is in registers, or 0 for a lane mask; its type is DATA_NONE where there must be none. */
 
 /* For a field that says which kind of operand it holds. */
@@ -111,6 +118,12 @@ void transfer_descriptor(Codec *codec, MemorySource which);
 
 static inline bool is_mfma(const Target *target, Opcode opcode) {
     return isa_opcodes[opcode].unit == UNIT_MATRIX && target->generation == GFX9;
+}
+
+/* Whether assembly may write the instruction's 16-bit operands with .l and .h. A short compare always may. */
+static inline bool may_name_halves(const Target *target, const Instruction *instruction) {
+    return target_has(target, FEATURE_REAL_TRUE16) ||
+           (isa_opcodes[instruction->opcode].format == FORMAT_VOPC && instruction->encoding == ENCODING_NATURAL);
 }
 
 static inline bool encoding_is_long(Encoding encoding) {

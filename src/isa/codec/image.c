@@ -16,12 +16,12 @@ static uint32_t rounded_tuple(uint32_t width) {
     return width > WIDEST_EXACT_TUPLE ? ROUNDED_TUPLE : width;
 }
 
-/* Assembly has long rounded five to seven registers up to eight, and before GFX10 nine or more up to sixteen. */
-static bool is_allowed_address_width(const Codec *codec, WidthRange range, uint32_t width) {
+/* Assembly has long rounded five to seven registers up to eight. */
+static bool is_allowed_address_width(WidthRange range, uint32_t width) {
     if (width == OLD_ROUNDED_TUPLE && range.most > 4 && range.least <= OLD_ROUNDED_TUPLE)
         return true;
     if (width == ROUNDED_TUPLE)
-        return range.most > (codec->column < COLUMN_GFX10 ? OLD_ROUNDED_TUPLE : WIDEST_EXACT_TUPLE);
+        return range.most > WIDEST_EXACT_TUPLE;
     return width >= range.least && width <= range.most;
 }
 
@@ -29,7 +29,7 @@ static void transfer_address_tuple(Codec *codec) {
     Operand *address = &codec->instruction->sources[SOURCE_ADDRESS];
     WidthRange range = image_address_width(codec->target, codec->instruction);
     OperandInfo info = codec->signature->sources[SOURCE_ADDRESS];
-    info.width = is_allowed_address_width(codec, range, address->width) ? address->width : rounded_tuple(range.least);
+    info.width = is_allowed_address_width(range, address->width) ? address->width : rounded_tuple(range.least);
     transfer_register(codec, SLOT_SOURCE_0, address, info);
 }
 

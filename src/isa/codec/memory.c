@@ -10,8 +10,7 @@ enum {
 
     SMRD_MOST_OFFSET = 255,
     PROBE_MOST = 127,
-    GFX8_SMEM_OFFSET_BITS = 20,
-    GFX9_SMEM_OFFSET_BITS = 21,
+    SMEM_OFFSET_BITS = 21,
     GFX12_OFFSET_BITS = 24,
     GFX9_FLAT_OFFSET_BITS = 13,
     GFX10_FLAT_OFFSET_BITS = 12,
@@ -75,8 +74,9 @@ static void transfer_separate_data(Codec *codec) {
     Instruction *instruction = codec->instruction;
     bool has_result = transfer_return(codec) && !(instruction->fields.flags & FIELD_LDS);
     /* One bit says whether all of them are in AGPRs. */
-    bool is_in_agprs =
-        operand_is_accumulator(instruction->results) || operand_is_accumulator(source(codec, SOURCE_DATA));
+    bool is_in_agprs = operand_is_accumulator(instruction->results) ||
+                       operand_is_accumulator(source(codec, SOURCE_EXTRA)) ||
+                       operand_is_accumulator(source(codec, SOURCE_DATA));
     codec->slots[SLOT_OTHER_FILE] |= is_in_agprs && column_is_cdna(codec->column);
     if (has_result)
         require(codec, instruction->results[0].kind || codec->is_decoding,
@@ -84,6 +84,15 @@ static void transfer_separate_data(Codec *codec) {
     transfer_data(codec, SLOT_RESULT, instruction->results,
                   has_result ? codec->signature->results[0] : (OperandInfo){0});
     transfer_data(codec, SLOT_DATA, source(codec, SOURCE_DATA), info_of(codec, SOURCE_DATA));
+}
+
+/* An offset that cannot be negative still leaves the sign's bit clear. */
+static void transfer_offset(Codec *codec, uint32_t bits, bool may_be_negative) {
+    if (may_be_negative)
+        transfer_signed_immediate(codec, bits);
+    else
+        require(codec, (uint32_t)codec->instruction->fields.immediate <= low_bits(bits - 1),
+                "the offset is out of range");
 }
 
 static void require_no_fields(Codec *codec, uint32_t allowed_flags) {
@@ -132,14 +141,8 @@ static void transfer_word_offset(Codec *codec) {
 }
 
 static void transfer_scalar_byte_offset(Codec *codec) {
-    bool is_signed = codec->column >= COLUMN_GFX9 && !codec_has(codec, TRAIT_DESCRIPTOR);
-    if (codec->column >= COLUMN_GFX12)
-        transfer_signed_immediate(codec, GFX12_OFFSET_BITS);
-    else if (is_signed)
-        transfer_signed_immediate(codec, GFX9_SMEM_OFFSET_BITS);
-    else
-        require(codec, (uint32_t)codec->instruction->fields.immediate <= low_bits(GFX8_SMEM_OFFSET_BITS),
-                "the offset is out of range");
+    uint32_t bits = codec->column >= COLUMN_GFX12 ? GFX12_OFFSET_BITS : SMEM_OFFSET_BITS;
+    transfer_offset(codec, bits, codec->column >= COLUMN_GFX9 && !codec_has(codec, TRAIT_DESCRIPTOR));
 }
 
 static void transfer_gfx8_offset(Codec *codec) {
@@ -285,11 +288,7 @@ static void transfer_flat_offset(Codec *codec) {
     uint32_t bits = codec->column >= COLUMN_GFX12   ? GFX12_OFFSET_BITS
                     : codec->column == COLUMN_GFX10 ? GFX10_FLAT_OFFSET_BITS
                                                     : GFX9_FLAT_OFFSET_BITS;
-    if (codec->form->format == FORMAT_FLAT && codec->column < COLUMN_GFX12)
-        require(codec, (uint32_t)codec->instruction->fields.immediate <= low_bits(bits - 1),
-                "the offset is out of range");
-    else
-        transfer_signed_immediate(codec, bits);
+    transfer_offset(codec, bits, codec->form->format != FORMAT_FLAT || codec->column >= COLUMN_GFX12);
 }
 
 static uint32_t absent_base_code(const Codec *codec) {
@@ -310,7 +309,8 @@ static void transfer_scratch_address(Codec *codec) {
         codec->slots[SLOT_MODE] = address->kind != OPERAND_NONE;
     bool has_address = has_bit ? codec->slots[SLOT_MODE] : base->kind == OPERAND_NONE && !has_neither;
     transfer_register(codec, SLOT_ADDRESS, address, resized(info_of(codec, SOURCE_ADDRESS), has_address));
-    require_of(codec, base, !operand_is(base, REGISTER_EXEC_HI), "exec_hi cannot be a base");
+    require_of(codec, base, !operand_is(base, REGISTER_EXEC_HI) && (has_bit || !operand_is(base, REGISTER_NULL)),
+               "expected an SGPR or off");
 }
 
 void transfer_flat(Codec *codec) {
@@ -327,6 +327,7 @@ void transfer_flat(Codec *codec) {
         OperandInfo address = info_of(codec, SOURCE_ADDRESS);
         transfer_register(codec, SLOT_ADDRESS, source(codec, SOURCE_ADDRESS),
                           resized(address, address.type ? 1 + (base->kind == OPERAND_NONE) : 0));
+        require_of(codec, base, !operand_is(base, REGISTER_NULL) && !operand_is(base, REGISTER_EXEC),
+                   "expected a pair of SGPRs or off");
     }
-    require_of(codec, base, !operand_is(base, REGISTER_NULL), "expected an SGPR or off");
 }

@@ -25,7 +25,7 @@ static void check_register(Codec *codec, const Operand *operand, OperandInfo inf
     uint32_t reg = operand->reg, width = isa_operand_width(codec->target, &info);
     bool is_accepted = info.accepts & file_of(reg);
     if (reg == REGISTER_LDS_DIRECT)
-        is_accepted = info.accepts & ACCEPTS_VGPR && (info.accepts & ACCEPTS_SGPR || info.type != DATA_WORDS);
+        is_accepted = (is_accepted && info.accepts & ACCEPTS_VGPR) || codec_has(codec, TRAIT_LDS_DIRECT);
     if (UNLIKELY(!is_accepted))
         require_of(codec, operand, false, expectation(info.accepts));
     if (UNLIKELY(operand->width != width) && !register_has_any_width(reg) && !codec->fault.message)

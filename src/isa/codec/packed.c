@@ -24,6 +24,16 @@ static void transfer_packed_modifiers(Codec *codec, uint32_t index) {
     }
 }
 
+/* The key picks a lane's indices from a register that holds one, two or four sets of them. */
+static void transfer_index_key(Codec *codec) {
+    Instruction *instruction = codec->instruction;
+    uint32_t bits = instruction->opcode != V_SWMMAC_I32_16X16X64_IU4;
+    bits += codec->target->wave_size == 64 && codec->signature->sources[0].wave64_width;
+    if (bits)
+        transfer_bits(codec, SLOT_HIGH, low_bits(bits), &instruction->fields.index_key, 0);
+    require(codec, codec->is_decoding || !instruction->fields.index_key, "index_key is out of range");
+}
+
 void transfer_packed(Codec *codec) {
     Instruction *instruction = codec->instruction;
     const OperandSignature *signature = codec->signature;
@@ -32,9 +42,8 @@ void transfer_packed(Codec *codec) {
         transfer_vector_source(codec, index, &instruction->sources[index], signature->sources[index]);
         transfer_packed_modifiers(codec, index);
     }
-    if (codec_has(codec, TRAIT_SPARSE)) {
-        transfer_bits(codec, SLOT_HIGH, 0x3, &instruction->fields.index_key, 0);
-    }
+    if (codec_has(codec, TRAIT_SPARSE))
+        transfer_index_key(codec);
     require(codec, !(instruction->fields.flags & FIELD_CLAMP) || codec_has(codec, TRAIT_CLAMP),
             "this instruction cannot clamp");
     check_vector_limits(codec);
@@ -98,6 +107,6 @@ void transfer_mfma(Codec *codec) {
         transfer_scales(codec);
     if (codec_has(codec, TRAIT_FORMATS))
         require(codec, !instruction->fields.abid || codec_has(codec, TRAIT_SCALED), "this product takes no abid");
-    else
+    else if (!codec_has(codec, TRAIT_SPARSE))
         check_accumulator_overlap(codec);
 }

@@ -8,12 +8,12 @@ enum {
     PART_COUNT = PART_WORD_1 + 1,
     RESULT_PART = 2,
     DST_UNUSED_CHOICES = 3,
-    ATTRIBUTE_BITS = 6,
+
     VGPR_BANKS = 4,
 };
 
 static void note_scalar_read(Codec *codec, uint32_t reg, uint32_t width) {
-    uint16_t key = reg * 2 + (width > 1);
+    uint16_t key = reg * 2 + (width > 1 && !register_has_any_width(reg));
     FOR_EACH_INDEX (index, codec->scalar_count) {
         if (codec->scalars[index] == key)
             return;
@@ -39,8 +39,8 @@ static bool has_half_bit(const Codec *codec, DataType type) {
            !encoding_is_long(codec->instruction->encoding);
 }
 
-static bool may_name_halves(const Codec *codec) {
-    return codec->is_decoding || form_names_halves(codec->form, codec->target);
+static bool has_halves(const Codec *codec) {
+    return codec->is_decoding || may_name_halves(codec->target, codec->instruction);
 }
 
 static void transfer_half_bit(Codec *codec, Slot slot, Operand *operand, DataType type) {
@@ -50,7 +50,7 @@ static void transfer_half_bit(Codec *codec, Slot slot, Operand *operand, DataTyp
         operand->reg &= ~HIGH_HALF;
     else
         require_of(codec, operand, !(operand->reg & HIGH_HALF), "a 16-bit operand above v127 needs e64");
-    if (may_name_halves(codec))
+    if (has_halves(codec))
         transfer_modifier(codec, slot, trailing_zeros(HIGH_HALF), operand, MODIFIER_HIGH);
 }
 
@@ -96,12 +96,16 @@ static void transfer_sdwa_source(Codec *codec, uint32_t field, Operand *operand,
     note_source(codec, operand, info);
     transfer_part(codec, field, operand);
     transfer_float_modifiers(codec, field, operand, info);
-    if (!(info.accepts & ACCEPTS_NEGATE))
+    if (!(info.accepts & ACCEPTS_NEGATE) && !codec_has(codec, TRAIT_WHOLE_RESULT))
         transfer_modifier(codec, SLOT_SIGN_EXTEND, field, operand, MODIFIER_SIGN_EXTEND);
 }
 
 static bool is_long(const Codec *codec) {
     return encoding_is_long(codec->instruction->encoding) || !format_is_short_vector(codec->form->format);
+}
+
+static bool has_scalar_second_source(const Codec *codec) {
+    return target_has(codec->target, FEATURE_DPP_SRC1_SGPR) && codec->form->format != FORMAT_VOP3P;
 }
 
 void transfer_vector_source(Codec *codec, uint32_t field, Operand *operand, OperandInfo info) {
@@ -110,7 +114,7 @@ void transfer_vector_source(Codec *codec, uint32_t field, Operand *operand, Oper
     bool is_whole_field = is_long(codec) ? slot != SLOT_DISPLACED : slot == SLOT_SOURCE_0;
     if (has_dpp || (is_long(codec) ? !target_has(codec->target, FEATURE_VOP3_LITERAL) : field > 0))
         info.accepts &= ~ACCEPTS_LITERAL;
-    if (has_dpp && field == 1 && !target_has(codec->target, FEATURE_DPP_SRC1_SGPR))
+    if (has_dpp && field == 1 && !has_scalar_second_source(codec))
         info.accepts &= ACCEPTS_VGPR;
     if (is_whole_field)
         transfer_source(codec, slot, operand, info);
@@ -136,7 +140,8 @@ static void transfer_short_sources(Codec *codec) {
         OperandInfo info = codec->signature->sources[index];
         if (info.type == DATA_LANE_MASK) {
             transfer_vcc(codec, operand);
-            note_source(codec, operand, info);
+            /* VOPD reads the mask apart from any vcc_lo that it names. */
+            note_scalar_read(codec, REGISTER_VCC, codec->is_dual ? 2 : operand->width);
         } else if (info.type == DATA_SLOT) {
             transfer_slot_choice(codec, SLOT_SOURCE_0, operand);
         } else if (!(info.accepts & ~(ACCEPTS_LITERAL | ACCEPTS_NEGATE))) {
@@ -188,29 +193,25 @@ static void transfer_short_results(Codec *codec) {
 
 /* In e64, the first source's field holds the attribute, then its channel and its half. */
 static void transfer_attribute(Codec *codec) {
-    Fields *fields = &codec->instruction->fields;
-    uint32_t *slot = &codec->slots[SLOT_SOURCE_0];
-    bool has_halves = codec->form->format == FORMAT_VOP3;
-    if (codec->is_decoding) {
-        fields->immediate = (int32_t)((*slot & low_bits(ATTRIBUTE_BITS)) * 4 + (*slot >> ATTRIBUTE_BITS) % 4);
-        fields->flags |= has_halves && *slot & CODE_VGPR ? FIELD_HIGH_ATTRIBUTE : 0;
-        return;
-    }
-    uint32_t attribute = (uint32_t)fields->immediate / 4, channel = (uint32_t)fields->immediate % 4;
-    require(codec, attribute <= low_bits(ATTRIBUTE_BITS), "the attribute is out of range");
-    *slot = attribute | channel << ATTRIBUTE_BITS | (fields->flags & FIELD_HIGH_ATTRIBUTE ? CODE_VGPR : 0);
-    fields->immediate = 0;
-    fields->flags &= has_halves ? ~(uint32_t)FIELD_HIGH_ATTRIBUTE : UINT32_MAX;
+    int32_t *immediate = &codec->instruction->fields.immediate;
+    uint8_t attribute = (uint8_t)*immediate;
+    transfer_bits(codec, SLOT_SOURCE_0, 0x3f, &attribute, 2);
+    transfer_bits(codec, SLOT_SOURCE_0, 0xc0, &attribute, 0);
+    *immediate = (*immediate & ~UINT8_MAX) | attribute;
+    if (codec->form->format == FORMAT_VOP3)
+        transfer_flag(codec, SLOT_SOURCE_0, 0x100, FIELD_HIGH_ATTRIBUTE);
 }
 
 static void transfer_op_sel(Codec *codec, uint32_t first_field) {
     Instruction *instruction = codec->instruction;
-    if (!codec_has(codec, TRAIT_OP_SEL) || (codec_has(codec, TRAIT_TRUE16_OP_SEL) && !may_name_halves(codec)))
+    if (!codec_has(codec, TRAIT_OP_SEL) || (codec_has(codec, TRAIT_TRUE16_OP_SEL) && !has_halves(codec)))
         return;
     bool is_for_lanes = codec_has(codec, TRAIT_LANE_OP_SEL);
     uint32_t count = is_for_lanes ? 2 : codec->signature->source_count + codec_has(codec, TRAIT_THIRD_OP_SEL);
-    FOR_EACH_INDEX (index, count)
-        transfer_modifier(codec, SLOT_HIGH, first_field + index, &instruction->sources[index], MODIFIER_HIGH);
+    FOR_EACH_INDEX (index, count) {
+        if (!codec_has(codec, TRAIT_HALVES_ONLY) || type_is_16_bits(codec->signature->sources[index].type))
+            transfer_modifier(codec, SLOT_HIGH, first_field + index, &instruction->sources[index], MODIFIER_HIGH);
+    }
     if (!is_for_lanes)
         transfer_modifier(codec, SLOT_HIGH, RESULT_HIGH_BIT, &instruction->results[0], MODIFIER_HIGH);
 }
@@ -224,6 +225,9 @@ static void transfer_borrowed_fields(Codec *codec) {
         transfer_bits(codec, BYTE_SLOT(omod), 0x3, &fields->bit_operation, 6);
         if (codec->is_decoding)
             fields->omod = 0;
+    } else if (codec_has(codec, TRAIT_LANE_FLAGS)) {
+        transfer_flag(codec, SLOT_HIGH, 0x1, FIELD_FETCH_INACTIVE);
+        transfer_flag(codec, SLOT_HIGH, 0x2, FIELD_BOUND_CTRL);
     } else if (codec_has(codec, TRAIT_BYTE_SELECT) && codec->signature->source_count == 1) {
         transfer_bits(codec, SLOT_HIGH, 0x1, &fields->byte_select, 1);
         transfer_bits(codec, SLOT_HIGH, 0x2, &fields->byte_select, 0);
@@ -300,12 +304,11 @@ static void check_constant_bus(Codec *codec) {
         note_scalar_read(codec, REGISTER_M0, 1);
     if (instruction->opcode == V_WRITELANE_B32 && operand_is(&instruction->sources[1], REGISTER_M0))
         return;
+    uint32_t reads = codec->scalar_count + count_ones(codec->literal_sizes);
     if (codec->column >= COLUMN_GFX10 && !codec_has(codec, TRAIT_NARROW_BUS))
-        require(codec, codec->scalar_count + count_ones(codec->literal_sizes) <= 2,
-                "the constant bus carries only two values: too many SGPRs and literals");
+        require(codec, reads <= 2, "the constant bus carries only two values: too many SGPRs and literals");
     else
-        require(codec, codec->scalar_count + (codec->literal_sizes != 0) <= 1,
-                "the constant bus carries only one value: too many SGPRs and literals");
+        require(codec, reads <= 1, "the constant bus carries only one value: too many SGPRs and literals");
 }
 
 void check_vector_limits(Codec *codec) {
@@ -329,6 +332,7 @@ void transfer_vector(Codec *codec) {
 }
 
 void transfer_dual_half(Codec *codec) {
+    codec->is_dual = true;
     transfer_short_results(codec);
     transfer_short_sources(codec);
 }

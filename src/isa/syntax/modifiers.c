@@ -4,7 +4,7 @@
 #include "isa/syntax/modifier.h"
 
 typedef enum {
-    GROUP_DS = 1 << 0,
+    GROUP_LANE_FLAGS = 1 << 0,
     GROUP_DS_OFFSET = 1 << 1,
     GROUP_DS_PAIR = 1 << 2,
     GROUP_SWIZZLE = 1 << 3,
@@ -36,6 +36,7 @@ typedef enum {
     GROUP_EITHER_DPP = 1 << 29,
     GROUP_DPP_CONTROL = 1 << 30,
 
+    GROUP_DS = GROUP_DS_OFFSET | GROUP_DS_PAIR | GROUP_SWIZZLE,
     GROUP_VMEM = GROUP_BUFFER | GROUP_FLAT | GROUP_IMAGE,
     GROUP_SDWA = GROUP_SDWA_RESULT | GROUP_SDWA_FIRST | GROUP_SDWA_SECOND,
     GROUP_ANY_DPP = GROUP_DPP | GROUP_DPP8 | GROUP_EITHER_DPP | GROUP_DPP_CONTROL,
@@ -120,6 +121,7 @@ static const Modifier modifiers[] = {
     {"offset",       EVERY_COLUMN,            GROUP_DS_OFFSET | GROUP_BUFFER | GROUP_FLAT, OWN(offset)},
     {"offset",       FROM(GFX9),              GROUP_SMEM,          OWN(scalar_offset)},
     {"offset",       EVERY_COLUMN,            GROUP_SWIZZLE,       OWN(swizzle_offset)},
+    {"inst_offset",  EVERY_COLUMN,            GROUP_FLAT,          NULL, scan_offset, 0, 0, 0},
     {"offset0",      EVERY_COLUMN,            GROUP_DS_PAIR,       OWN(offset)},
     {"offset1",      EVERY_COLUMN,            GROUP_DS_PAIR,       NUMBER(print_number, offset1, UINT8_MAX)},
     {"gds",          EVERY_COLUMN,            GROUP_DS,            FLAG(GDS)},
@@ -162,6 +164,8 @@ static const Modifier modifiers[] = {
     {"clamp",        EVERY_COLUMN,            GROUP_ALU,           FLAG(CLAMP)},
     {"mul",          EVERY_COLUMN,            GROUP_ALU,           OWN(omod)},
     {"div",          EVERY_COLUMN,            GROUP_ALU,           NULL, scan_omod, 0, 0, 0},
+    {"bound_ctrl",   EVERY_COLUMN,            GROUP_LANE_FLAGS,    print_flag, scan_bound_ctrl, FIELD_BOUND_CTRL, 1, 0},
+    {"fi",           EVERY_COLUMN,            GROUP_LANE_FLAGS,    FLAG_AS_NUMBER(FETCH_INACTIVE)},
     {"cbsz",         EVERY_COLUMN,            GROUP_MFMA,          NUMBER(print_number, cbsz, 7)},
     {"abid",         EVERY_COLUMN,            GROUP_MFMA,          NUMBER(print_number, abid, 15)},
     {"blgp",         EVERY_COLUMN,            GROUP_BLGP,          NUMBER(print_number, blgp, 7)},
@@ -201,6 +205,7 @@ static uint32_t operation_groups(const Statement *statement) {
            group_if(is_packed && !form_has(form, TRAIT_MIXED), GROUP_PACKED_NEGATE) |
            group_if(form_has(form, TRAIT_SPARSE), GROUP_INDEX_KEY) |
            group_if(form_has(form, TRAIT_BYTE_SELECT), GROUP_BYTE_SELECT) |
+           group_if(form_has(form, TRAIT_LANE_FLAGS), GROUP_LANE_FLAGS) |
            group_if(form_has(form, TRAIT_TRUTH_TABLE), GROUP_TRUTH_TABLE) |
            group_if(signature->immediate == IMMEDIATE_ATTRIBUTE, GROUP_ATTRIBUTE);
 }
@@ -226,9 +231,9 @@ static uint32_t groups_of(const Statement *statement) {
     switch (form->format) {
     case FORMAT_SMEM: return GROUP_SMEM;
     case FORMAT_DS:
-        return GROUP_DS | (form_has(form, TRAIT_TWO_OFFSETS) ? GROUP_DS_PAIR
-                           : form_has(form, TRAIT_SWIZZLE)   ? GROUP_SWIZZLE
-                                                             : GROUP_DS_OFFSET);
+        return form_has(form, TRAIT_TWO_OFFSETS) ? GROUP_DS_PAIR
+               : form_has(form, TRAIT_SWIZZLE)   ? GROUP_SWIZZLE
+                                                 : GROUP_DS_OFFSET;
     case FORMAT_MUBUF: return GROUP_BUFFER | group_if(form_has(form, TRAIT_LDS_ONLY), GROUP_FROM_LDS);
     case FORMAT_MTBUF: return GROUP_BUFFER | GROUP_TYPED;
     case FORMAT_MIMG: return GROUP_IMAGE;
@@ -286,13 +291,14 @@ bool scan_if_modifier(Scanner *scanner, const Statement *statement, GivenModifie
     String word = peek_word(scanner);
     const Modifier *modifier =
         find_modifier(statement, word, possible_groups(statement) & (is_early ? GROUP_TYPED : UINT32_MAX));
-    if (!modifier)
+    if (!modifier || (is_early && modifier->scan == scan_format && statement->target->generation < GFX10))
         return false;
     size_t row = (size_t)(modifier - modifiers);
     if (bits_test(given->rows, row))
         scanner_fail(scanner, word.bytes, "%.*s is given twice", STRING_ARGUMENTS(word));
     bits_set(given->rows, row);
     given->groups |= modifier->groups;
+    given->needs_long_encoding |= (modifier->groups & (GROUP_OP_SEL | GROUP_BYTE_SELECT | GROUP_LANE_FLAGS)) != 0;
     scan_word(scanner);
     modifier->scan(&(ModifierScan){scanner, statement, modifier, given, word});
     return true;

@@ -211,16 +211,21 @@ static uint64_t integer_constant(Scanner *scanner, const Statement *statement, D
 Operand typed_operand(Scanner *scanner, const Statement *statement, Place place, const WrittenOperand *written) {
     Operand operand = written->operand;
     const OperandInfo *info = info_at(statement, place);
-    if (written->has_half && !(names_half(statement, place) && form_names_halves(statement->form, statement->target)))
-        scanner_fail(scanner, written->at, "%s",
-                     names_half(statement, place) ? ".l and .h need the feature real-true16"
-                                                  : "expected a whole register");
+    if (written->has_half && !names_half(statement, place))
+        scanner_fail(scanner, written->at, "expected a whole register");
     if (operand.modifiers & ~MODIFIER_HIGH && !has_operand_negation(statement))
         scanner_fail(scanner, written->at, "a packed operand is negated by neg_lo and neg_hi");
     if (operand.kind == OPERAND_REGISTER && register_has_any_width(operand.reg))
         operand.width = (uint8_t)isa_operand_width(statement->target, info);
     if (operand.kind < OPERAND_CONSTANT)
         return operand;
+    if (written->number.is_symbolic &&
+        (constant_bits(info->type) != 32 || !(info->accepts & ACCEPTS_INLINE) || operand.modifiers))
+        scanner_fail(scanner, written->at,
+                     "expected a constant: only an ordinary 32-bit operand can wait for its value");
+    if (operand.kind == OPERAND_LITERAL && info->type == DATA_PACKED_HALF && !form_has(statement->form, TRAIT_E64) &&
+        statement->target->generation == GFX10)
+        scanner_fail(scanner, written->at, "this operand cannot be forced into a literal");
     if (written->number.is_float)
         operand.constant = float_constant(scanner, statement, info->type, written);
     else
@@ -232,7 +237,7 @@ void fold_constant_modifiers(const Statement *statement) {
     FOR_EACH_INDEX (index, statement->signature->source_count) {
         Operand *operand = &statement->instruction->sources[index];
         DataType type = statement->signature->sources[index].type;
-        if (operand->kind != OPERAND_CONSTANT || type < DATA_HALF || type > DATA_DOUBLE)
+        if (operand->kind < OPERAND_CONSTANT || type < DATA_HALF || type > DATA_DOUBLE)
             continue;
         uint64_t sign = UINT64_C(1) << (constant_bits(type) - 1);
         operand->constant &= operand->modifiers & MODIFIER_ABSOLUTE ? ~sign : UINT64_MAX;

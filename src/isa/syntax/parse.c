@@ -94,13 +94,20 @@ static WrittenOperand scan_place(Parser *parser, Place place) {
     return scan_operand(parser->scanner);
 }
 
+/* Before GFX9 a carry must be named, so that an add meant for a later GPU does not overwrite vcc unseen. */
+static bool may_omit_mask(const Statement *statement) {
+    Generation generation = statement->target->generation;
+    const OperandSignature *signature = statement->signature;
+    return signature->result_count < 2 || generation > GFX9 || (generation == GFX9 && signature->source_count == 2);
+}
+
 static bool may_be_left_out(const Statement *statement, Place place) {
     if (place == PLACE_IMMEDIATE)
         return statement->signature->immediate == IMMEDIATE_OPTIONAL;
     if (place > PLACE_IMMEDIATE)
         return place == PLACE_SCALAR_OFFSET;
     if (info_at(statement, place)->type == DATA_LANE_MASK)
-        return format_is_short_vector(statement->form->format);
+        return format_is_short_vector(statement->form->format) && may_omit_mask(statement);
     return place == PLACE_RESULT && (may_return(statement->form) || form_has(statement->form, TRAIT_LDS));
 }
 
@@ -181,7 +188,7 @@ static void scan_operands(Parser *parser) {
         if (statement->form->format == FORMAT_MTBUF && count == places.count - 1 &&
             scan_if_modifier(scanner, statement, &parser->given, true))
             continue;
-        if (!has_comma && is_at_modifier(scanner, statement))
+        if ((!has_comma || places.items[count] == PLACE_SCALAR_OFFSET) && is_at_modifier(scanner, statement))
             break;
         written[count] = scan_place(parser, places.items[count]);
         count++;
@@ -302,8 +309,10 @@ static Encodings candidate_encodings(const Parser *parser) {
 
 static bool suits_suffix(const Parser *parser, Encoding encoding) {
     const Form *form = parser->statement.form;
+    if (parser->omits_vcc && encoding != ENCODING_NATURAL)
+        return !encoding_is_long(encoding) && parser->statement.target->generation >= GFX10;
     if (encoding_is_long(encoding))
-        return !parser->omits_vcc;
+        return true;
     if (format_is_short_vector(form->format))
         return !parser->given.needs_long_encoding;
     return !parser->mnemonic.has_suffix || !form_has(form, TRAIT_E64);
@@ -320,6 +329,8 @@ static void encode_single(Parser *parser) {
         instruction->encoding = encodings.items[index];
         if (!suits_suffix(parser, instruction->encoding))
             scanner_fail(parser->scanner, parser->at, "the instruction has no such encoding with these operands");
+        if (parser->given.names_halves && !may_name_halves(parser->statement.target, instruction))
+            scanner_fail(parser->scanner, parser->at, ".l and .h need the feature real-true16");
         finish_modifiers(parser->scanner, &parser->statement, &parser->given);
         if (parser->scanner->error)
             return;
@@ -339,7 +350,7 @@ static void parse_dual(Parser *first) {
     Scanner *scanner = first->scanner;
     Instruction *pair = first->parsed->instructions;
     Parser second;
-    if (!scan_if(scanner, ':') || !scan_if(scanner, ':'))
+    if (scanner->end - scanner->next < 2 || scanner->next[1] != ':' || !scan_if(scanner, ':') || !scan_if(scanner, ':'))
         scanner_fail(scanner, scanner->next, "expected :: and a second v_dual_ instruction");
     parse_half(&second, scanner, first->parsed, &pair[1]);
     if (!second.mnemonic.is_dual || first->mnemonic.has_suffix || second.mnemonic.has_suffix || second.given.groups ||

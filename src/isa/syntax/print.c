@@ -15,7 +15,9 @@ typedef struct {
 static const char *encoding_suffix(const Statement *statement) {
     const Form *form = statement->form;
     bool is_short = format_is_short_vector(form->format);
-    if (!statement->signature->result_count && !statement->signature->source_count)
+    bool has_operands = statement->signature->result_count || statement->signature->source_count;
+    if (!has_operands &&
+        (statement->target->generation >= GFX8 || statement->instruction->encoding == ENCODING_NATURAL))
         return "";
     switch (statement->instruction->encoding) {
     case ENCODING_NATURAL: return is_short && form_has(form, TRAIT_E64) ? "_e32" : "";

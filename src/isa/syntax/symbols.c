@@ -198,18 +198,18 @@ static uint32_t scan_hwreg(Scanner *scanner) {
 /* {id: 1, offset: 0, size: 32} */
 static uint32_t scan_hwreg_record(Scanner *scanner) {
     uint32_t id = 0, offset = 0, size = HWREG_BITS;
-    do {
+    for (bool has_more = scanner_peek(scanner) != '}'; has_more; has_more = scan_if(scanner, ',')) {
         String key = scan_word(scanner);
         scan_expect(scanner, ':');
-        if (string_is(key, "id"))
+        if (string_is(key, "id") && !id)
             id = scan_name_or_number(scanner, hardware_registers, low_bits(HWREG_ID_BITS));
-        else if (string_is(key, "offset"))
+        else if (string_is(key, "offset") && !offset)
             offset = scan_integer(scanner, 0, HWREG_BITS - 1);
-        else if (string_is(key, "size"))
+        else if (string_is(key, "size") && size == HWREG_BITS)
             size = scan_integer(scanner, 1, HWREG_BITS);
         else
-            scanner_fail(scanner, key.bytes, "expected id, offset or size");
-    } while (scan_if(scanner, ','));
+            scanner_fail(scanner, key.bytes, "expected id, offset or size, each at most once");
+    }
     scan_expect(scanner, '}');
     return pack_hwreg(id, offset, size);
 }

@@ -48,7 +48,8 @@ static ListedOperands listed_operands(const Statement *statement) {
     ListedOperands listed = {0};
     FOR_EACH_INDEX (index, statement->signature->source_count + (uint32_t)form_has(form, TRAIT_THIRD_OP_SEL))
         listed.places[listed.count++] = PLACE_SOURCE + index;
-    if (form->format != FORMAT_VOP3P && statement->signature->result_count)
+    bool is_dpp_compare = form->format == FORMAT_VOPC && statement->instruction->encoding >= ENCODING_DPP;
+    if (form->format != FORMAT_VOP3P && statement->signature->result_count && !is_dpp_compare)
         listed.places[listed.count++] = PLACE_RESULT;
     return listed;
 }
@@ -87,7 +88,6 @@ void scan_source_bits(const ModifierScan *scan) {
         if (!is_named_half)
             operand->modifiers = modifiers;
     }
-    scan->given->needs_long_encoding = true;
 }
 
 static void print_named(Buffer *out, const Modifier *modifier, const char *name) {
