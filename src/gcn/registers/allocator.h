@@ -84,5 +84,7 @@ uint32_t choose_for_source(Allocator *allocator, const MachineOperand *source);
 void place_source(Allocator *allocator, MachineOperand *source);
 /* Keeps whatever lives on out of the register. */
 void clear_register(Allocator *allocator, uint32_t reg);
-/* Finds the displaced temporaries new registers. Returns the copy that makes all the moves, or NULL. */
+/* Finds the displaced temporaries new registers. */
+void rehome_displaced(Allocator *allocator);
+/* Does that, and returns the copy that makes all the moves. */
 MachineInstruction *finish_shuffle(Allocator *allocator);

@@ -174,6 +174,9 @@ static MachineInstruction *assign_instruction(Allocator *allocator, MachineInstr
     place_sources(allocator, instruction);
     if (instruction_has_clobbers(instruction))
         clear_clobbered(allocator, instruction);
+    /* Before the results choose, since they may also take the registers of dying sources. */
+    if (allocator->moved.count)
+        rehome_displaced(allocator);
     allocator->next_call += instruction->opcode == PSEUDO_CALL;
     place_results(allocator, instruction);
 

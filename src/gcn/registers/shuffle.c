@@ -155,7 +155,7 @@ static void add_move(MachineInstruction *copy, uint32_t *count, Move move) {
     ++*count;
 }
 
-MachineInstruction *finish_shuffle(Allocator *allocator) {
+void rehome_displaced(Allocator *allocator) {
     /* What lives on has fewer places to choose from, so it chooses first. */
     FOR_EACH_INDEX (dying, 2) {
         FOR_EACH_INDEX (index, allocator->moved.count) {
@@ -164,9 +164,11 @@ MachineInstruction *finish_shuffle(Allocator *allocator) {
                 rehome(allocator, temp);
         }
     }
+}
+
+MachineInstruction *finish_shuffle(Allocator *allocator) {
+    rehome_displaced(allocator);
     uint32_t total = allocator->moved.count + allocator->copies.count;
-    if (!total)
-        return NULL;
     MachineInstruction *copy = machine_create(allocator->function, PSEUDO_PARALLEL_COPY, total, total);
     copy->origin = allocator->instruction->origin;
     uint32_t count = 0;
