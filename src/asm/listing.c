@@ -85,8 +85,11 @@ static const ObjectSymbol *print_labels(Listing *listing, const SectionCursor *c
          listing->next_symbol++) {
         print_label(listing, symbol, cursor->offset);
         bool is_known = listing->kernels[symbol->index] || given_body(listing, symbol).size;
-        if (symbol->value == cursor->offset && (is_known || (!owner && is_function(symbol))))
-            owner = symbol;
+        bool takes_over = symbol->value == cursor->offset && (is_known || (!owner && is_function(symbol)));
+        const ObjectSymbol *alias = takes_over ? owner : symbol;
+        if (alias && alias->size && is_function(alias))
+            print_size(&listing->out, alias);
+        owner = takes_over ? symbol : owner;
     }
     return owner;
 }
@@ -160,7 +163,8 @@ static void print_unplaced_symbol(Buffer *out, const ObjectSymbol *symbol) {
         buffer_format(out, "%lld\n", (long long)symbol->value);
     } else if (symbol->definition) {
         print_naming(out, symbol->definition == DEFINITION_LDS ? "\t.amdgpu_lds " : "\t.comm\t", symbol, ", ");
-        buffer_format(out, "%llu, %llu\n", (unsigned long long)symbol->size, (unsigned long long)symbol->value);
+        uint64_t alignment = symbol->definition == DEFINITION_LDS ? symbol->value : trailing_zeros(symbol->value);
+        buffer_format(out, "%llu, %llu\n", (unsigned long long)symbol->size, (unsigned long long)alignment);
     }
 }
 

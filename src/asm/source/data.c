@@ -8,7 +8,7 @@
 
 #include <stdlib.h>
 
-enum { LARGEST_ALIGNMENT_POWER = 30, LARGEST_FILL_VALUE_SIZE = 4 };
+enum { LARGEST_FILL_VALUE_SIZE = 4 };
 
 Buffer *section_bytes(Assembler *assembler) {
     if (assembler->section->type == SHT_NOBITS)
@@ -164,7 +164,7 @@ void directive_align_bytes(Assembler *assembler, uint32_t unit) {
 }
 
 void directive_align_power(Assembler *assembler, uint32_t unit) {
-    align(assembler, UINT64_C(1) << expect_number(assembler, 0, LARGEST_ALIGNMENT_POWER), unit);
+    align(assembler, expect_alignment_power(assembler), unit);
 }
 
 void directive_include_bytes(Assembler *assembler, uint32_t unused) {

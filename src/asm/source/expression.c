@@ -6,7 +6,7 @@
 
 #include <strings.h>
 
-enum { DEEPEST_NESTING = 200 };
+enum { DEEPEST_NESTING = 200, LARGEST_ALIGNMENT_POWER = 30 };
 
 /* Longer spellings come first. */
 static const struct {
@@ -224,6 +224,10 @@ int64_t expect_number(Assembler *assembler, int64_t least, int64_t most) {
 
 int64_t expect_any_number(Assembler *assembler) {
     return expect_number(assembler, INT64_MIN, INT64_MAX);
+}
+
+uint64_t expect_alignment_power(Assembler *assembler) {
+    return UINT64_C(1) << expect_number(assembler, 0, LARGEST_ALIGNMENT_POWER);
 }
 
 uint64_t expect_alignment(Assembler *assembler) {

@@ -60,4 +60,6 @@ int64_t evaluate_number(Assembler *assembler, const Expression *expression, Sour
                         int64_t most);
 int64_t expect_number(Assembler *assembler, int64_t least, int64_t most);
 int64_t expect_any_number(Assembler *assembler);
+/* An alignment in bytes, given as such or as a power of two. */
 uint64_t expect_alignment(Assembler *assembler);
+uint64_t expect_alignment_power(Assembler *assembler);

@@ -24,7 +24,8 @@ static void define_variable(Assembler *assembler, ObjectSymbol *symbol) {
         symbol->section = base->section;
         symbol->value = base->value + (uint64_t)value.constant;
         symbol->type = symbol->type ? symbol->type : base->type;
-    } else if (symbol->binding != STB_LOCAL) {
+        symbol->size = symbol->size || value.constant ? symbol->size : base->size;
+    } else if (symbol->binding != STB_LOCAL || state.is_relocated) {
         context_report(assembler->context, SEVERITY_ERROR, state.first_use,
                        "'%.*s' is neither a number nor a place in this file", STRING_ARGUMENTS(symbol->name));
     }
@@ -49,9 +50,10 @@ static void relocate(Assembler *assembler, const Fixup *fixup, Evaluation value)
     if (value.is_unknown || !symbol || (value.minus && value.minus->section != fixup->section))
         context_fail(context, fixup->location,
                      "this is neither a number nor an address; is every symbol in it defined?");
-    if (!symbol->definition && symbol_is_temporary(symbol))
+    bool is_missing = !symbol_is_set(assembler, symbol) && symbol->binding == STB_LOCAL;
+    if (is_missing && symbol_is_temporary(symbol))
         context_fail(context, fixup->location, "the label '%.*s' is not defined", STRING_ARGUMENTS(symbol->name));
-    if (!symbol->definition && symbol->binding == STB_LOCAL && fixup->kind == FIX_BRANCH)
+    if (is_missing && fixup->kind == FIX_BRANCH)
         context_fail(context, fixup->location,
                      "the label '%.*s' is not defined; declare it .globl if another file has it",
                      STRING_ARGUMENTS(symbol->name));
@@ -65,9 +67,10 @@ static void relocate(Assembler *assembler, const Fixup *fixup, Evaluation value)
             context_fail(context, fixup->location, "the branch is out of range: it reaches 128 KiB either way");
         return;
     }
-    if (!symbol->definition && symbol->binding == STB_LOCAL)
+    if (is_missing)
         symbol->binding = STB_GLOBAL;
     section_add_relocation(fixup->section, (ObjectRelocation){fixup->offset, type, symbol, (int64_t)addend});
+    symbol_state(assembler, symbol)->is_relocated = true;
 }
 
 static void resolve(Assembler *assembler, const Fixup *fixup) {
@@ -104,10 +107,11 @@ void resolve_fixups(Assembler *assembler) {
     Context *context = assembler->context;
     assembler->epoch++;
     assembler->is_finishing = true;
-    FOR_EACH_INDEX (index, assembler->object->symbols.count)
-        define_variable(assembler, assembler->object->symbols.items[index]);
+
     Resolution resolution = {assembler, 0};
     for (Status status; (status = context_guard(context, resolve_remaining, &resolution)).error;)
         if (status.error == &context->out_of_memory)
             context_unwind(context, status.error);
+    FOR_EACH_INDEX (index, assembler->object->symbols.count)
+        define_variable(assembler, assembler->object->symbols.items[index]);
 }

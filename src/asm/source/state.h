@@ -22,7 +22,7 @@ typedef struct {
     uint64_t cached_epoch;
     SourceLocation first_use;
     bool is_builtin; /* the assembler's own, and left out of the object */
-    bool is_declared_local;
+    bool is_declared_local, is_relocated;
 } SymbolState;
 
 /* Text that is being read: a file, the body of .rept, or an expansion. */

@@ -151,7 +151,7 @@ void directive_common(Assembler *assembler, uint32_t definition) {
     symbol->type = STT_OBJECT;
     uint64_t alignment = definition == DEFINITION_LDS ? DEFAULT_LDS_ALIGNMENT : 1;
     if (accept(assembler, ","))
-        alignment = expect_alignment(assembler);
+        alignment = definition == DEFINITION_LDS ? expect_alignment(assembler) : expect_alignment_power(assembler);
     bool is_local = symbol_state(assembler, symbol)->is_declared_local;
     if (definition == DEFINITION_IN_SECTION || (definition == DEFINITION_COMMON && is_local)) {
         ObjectSection *zeros = object_section(assembler->object, STRING(".bss"));

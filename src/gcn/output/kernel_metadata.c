@@ -133,11 +133,20 @@ static void add_explicit_argument(Arena *arena, Document *arguments, const Kerne
     add_qualifiers(arena, item, argument);
 }
 
+static bool takes_lds_pointer(const Function *function) {
+    FOR_EACH_INDEX (index, function->kernel_argument_count) {
+        Type type = function->kernel_arguments[index].parameter.type;
+        if (type.kind == TYPE_POINTER && type.space == SPACE_LOCAL)
+            return true;
+    }
+    return false;
+}
+
 static bool is_needed(const EntryPoint *kernel, const HiddenArgument *argument) {
     const Function *function = kernel->function;
     switch (argument->need) {
     case WHEN_PRINTING: return function->module->printf_formats.count;
-    case WHEN_DYNAMIC_LDS: return function->uses_dynamic_lds;
+    case WHEN_DYNAMIC_LDS: return function->uses_dynamic_lds || takes_lds_pointer(function);
     case WHEN_NO_APERTURES: return !target_has(kernel->target, FEATURE_APERTURE_REGS);
     case WHEN_QUEUE:
         return kernel->compiled->inputs >> INPUT_QUEUE_PTR & 1 || !function_attribute(function, "amdgpu-no-queue-ptr");

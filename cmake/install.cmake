@@ -1,0 +1,53 @@
+# The public libraries, and what `cmake --install` and CPack deliver.
+
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+
+# One object with msgpack-c and libyaml inside and only lanec_* visible, so that it can live beside any other library.
+set(sealed_object ${CMAKE_BINARY_DIR}/lanec_sealed.o)
+add_custom_command(
+    OUTPUT ${sealed_object}
+    COMMAND ${CMAKE_C_COMPILER} -r -nostdlib -o ${sealed_object}
+            -Wl,--whole-archive $<TARGET_FILE:lanec_core> -Wl,--no-whole-archive ${MSGPACK_LIBRARY} ${YAML_LIBRARY}
+    COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=lanec_* ${sealed_object}
+    DEPENDS lanec_core
+    COMMENT "Sealing the library"
+    VERBATIM)
+add_custom_target(lanec_sealed DEPENDS ${sealed_object})
+
+foreach(kind shared static)
+    string(TOUPPER ${kind} type)
+    add_library(lanec_${kind} ${type} ${sealed_object})
+    add_dependencies(lanec_${kind} lanec_sealed)
+    set_target_properties(lanec_${kind} PROPERTIES OUTPUT_NAME lanec EXPORT_NAME ${kind} LINKER_LANGUAGE C)
+    target_link_libraries(lanec_${kind} PRIVATE -pthread m)
+    target_include_directories(lanec_${kind} INTERFACE
+        $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+    add_library(lanec::${kind} ALIAS lanec_${kind})
+endforeach()
+set_target_properties(lanec_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+
+install(TARGETS lanec)
+install(FILES ${CMAKE_BINARY_DIR}/lanec-llc ${CMAKE_BINARY_DIR}/lanec-mc TYPE BIN)
+install(FILES include/lanec.h TYPE INCLUDE)
+install(FILES packaging/lanec.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
+
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/lanec)
+install(TARGETS lanec_shared lanec_static EXPORT lanec)
+install(EXPORT lanec NAMESPACE lanec:: FILE lanec-targets.cmake DESTINATION ${package_folder})
+write_basic_package_version_file(lanec-config-version.cmake COMPATIBILITY SameMajorVersion)
+install(FILES packaging/lanec-config.cmake ${CMAKE_BINARY_DIR}/lanec-config-version.cmake DESTINATION ${package_folder})
+
+# The paths in lanec.pc are relative to it, so they hold under any prefix.
+file(RELATIVE_PATH include_from_library ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(packaging/lanec.pc.in lanec.pc @ONLY)
+install(FILES ${CMAKE_BINARY_DIR}/lanec.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_MAINTAINER "The lanec authors")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS libc6)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON) # which also runs ldconfig on installation
+include(CPack)

@@ -1,0 +1,89 @@
+from pathlib import Path
+
+import pytest
+from programs import HSA, INPUTS, contents, lanec, run, run_for_word
+
+TARGETS = [(HSA, cpu) for cpu in ("gfx803", "gfx90a", "gfx942", "gfx1030", "gfx1100", "gfx1201")]
+TARGETS += [("amdgcn-mesa-mesa3d", "tonga"), ("amdgcn--", "tahiti")]
+
+
+def assemble_both_ways(source, triple, cpu):
+    flags = [f"-triple={triple}", f"-mcpu={cpu}", "-filetype=obj", source]
+    run("llvm-mc-22", *flags, "-o", "theirs.o")
+    lanec("mc", *flags, "-o", "ours.o")
+    assert contents("ours.o") == contents("theirs.o")
+    return contents("ours.o")
+
+
+def test_directives_agree_with_llvm():
+    assemble_both_ways(INPUTS / "directives.s", HSA, "gfx900")
+
+
+def test_line_ends_and_byte_order_mark_change_nothing():
+    Path("dos.s").write_bytes(b"\xef\xbb\xbf" + (INPUTS / "directives.s").read_bytes().replace(b"\n", b"\r\n"))
+    lanec("mc", "-mcpu=gfx900", "-filetype=obj", "dos.s", "-o", "dos.o")
+    lanec("mc", "-mcpu=gfx900", "-filetype=obj", INPUTS / "directives.s", "-o", "unix.o")
+    assert Path("dos.o").read_bytes() == Path("unix.o").read_bytes()
+
+
+@pytest.mark.parametrize(("triple", "cpu"), TARGETS)
+def test_llc_output_survives_both_directions(triple, cpu):
+    run("llc-22", f"-mtriple={triple}", f"-mcpu={cpu}", INPUTS / "module.ll", "-o", "llc.s")
+    original = assemble_both_ways("llc.s", triple, cpu)
+    lanec("dis", "theirs.o", "-o", "listing.s")
+    assert assemble_both_ways("listing.s", triple, cpu) == original
+
+
+def test_listing_of_a_code_object_still_runs():
+    run(
+        "llc-22",
+        f"-mtriple={HSA}",
+        "-mcpu=gfx1030",
+        "-mattr=+wavefrontsize64",
+        "-filetype=obj",
+        INPUTS / "module.ll",
+        "-o",
+        "a.o",
+    )
+    run("ld.lld-22", "-shared", "a.o", "-o", "a.hsaco")
+    lanec("mc", "-filetype=hsaco", "-o", "again.hsaco", stdin=lanec("dis", "a.hsaco").stdout)
+    assert run_for_word("again.hsaco", "calls", "u32:1") == 40
+
+
+def test_includes_are_searched_and_errors_name_them():
+    Path("folder").mkdir()
+    Path("folder/part.s").write_text("s_nop depth\n.bogus\n")
+    result = lanec("mc", "-I", "folder", "-defsym", "depth=3", stdin='.include "part.s"\n', status=1)
+    assert "s_nop 3" in result.stdout
+    assert result.stderr.startswith("part.s:2:1: error: unknown directive")
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("s_branch .Lnowhere", "1:10: error: the label '.Lnowhere' is not defined"),
+        ("a:\na:", "2:1: error: 'a' is already defined"),
+        ("s_branch far\n.zero 200000\nfar:", "out of range"),
+        (".byte 256", "1:7: error: 256 does not fit in 8 bits"),
+        (".long 1 / 0", "division by zero"),
+        (".long " + "(" * 999, "nested more than"),
+        ("a = b\nb = a\n.long a", "3:7: error: this is neither a number nor an address"),
+        (".macro m\nm\n.endm\nm", "nested more than 200 deep"),
+        (".rept 1000000000\ns_nop 0\n.endr", "more than 512 MiB"),
+        (".if 1", "has no .endif"),
+        (".rept 2", "has no .endr"),
+        ('.amdgcn_target "amdgcn-amd-amdhsa--gfx906"', "the source is for"),
+        (".amdhsa_kernel k\n.amdhsa_wavefront_size32 1\n.end_amdhsa_kernel", "2:1: error: gfx900 has no"),
+        (".amdhsa_kernel k\n.end_amdhsa_kernel", "needs .amdhsa_next_free_vgpr"),
+        (".amdgpu_metadata\na: [1\n.end_amdgpu_metadata", "bad YAML"),
+    ],
+)
+def test_errors(source, message):
+    assert message in lanec("mc", "-mcpu=gfx900", "-filetype=obj", "-o", "out.o", stdin=source, status=1).stderr
+    assert not Path("out.o").exists()
+
+
+def test_every_error_is_reported():
+    result = lanec("mc", "-mcpu=gfx900", stdin="v_bogus v0\ns_endpgm\n.long ,\ns_mov_b32 v0, 0\n", status=1)
+    assert [line.split(":")[1] for line in result.stderr.splitlines() if "error" in line] == ["1", "3", "4"]
+    assert result.stdout.split() == ["s_endpgm"]
