@@ -218,6 +218,18 @@ static Value *update_in_loop(Emitter *out, Value *atomic) {
     return read_cell(out, cell, found, atomic->type);
 }
 
+/* Every memory carries out an addition, and it can stand for a subtraction or for logic that changes nothing. */
+static bool change_to_addition(Emitter *out, Value *atomic) {
+    AtomicOperation operation = atomic->memory.operation;
+    Value *operand = ir_operand(atomic, 1);
+    if (operation == ATOMIC_SUB)
+        ir_set_operand(atomic, 1, negate(out, operand));
+    else if ((operation != ATOMIC_OR && operation != ATOMIC_XOR) || !is_constant_equal(operand, 0))
+        return false;
+    atomic->memory.operation = ATOMIC_ADD;
+    return true;
+}
+
 /* A flat atomic of two words does not work on private memory. */
 static Value *test_for_private_memory(Emitter *out, Value *atomic) {
     Value *pointer = ir_operand(atomic, 0);
@@ -249,7 +261,7 @@ Value *expand_atomic(Emitter *out, Value *atomic) {
     if (bits == 64 && space_of(atomic) == SPACE_FLAT && !(atomic->flags & FLAG_NOT_PRIVATE))
         return test_for_private_memory(out, atomic);
     if (bits >= WORD_BITS)
-        return is_native_atomic(out, atomic) ? atomic : update_in_loop(out, atomic);
+        return is_native_atomic(out, atomic) || change_to_addition(out, atomic) ? atomic : update_in_loop(out, atomic);
     AtomicOperation operation = atomic->memory.operation;
     bool is_logic = atomic->operation == OP_ATOMIC &&
                     (operation == ATOMIC_AND || operation == ATOMIC_OR || operation == ATOMIC_XOR);

@@ -2,7 +2,7 @@
 
 #include "middle/lower/parts.h"
 
-enum { RESOURCE_WORDS = 4, STRIDE_SHIFT = 16, MOST_BUFFER_OPERANDS = 8 };
+enum { RESOURCE_WORDS = 4, BASE_ADDRESS_BITS = 48, STRIDE_SHIFT = 16, MOST_BUFFER_OPERANDS = 8 };
 
 /* Bits of the intrinsics' cache policy. */
 #define POLICY_VOLATILE (UINT32_C(1) << 31)
@@ -33,6 +33,17 @@ typedef struct {
 
 static void add_operand(Operands *operands, Value *value) {
     operands->items[operands->count++] = value;
+}
+
+Value *global_address_of(Emitter *out, Value *pointer) {
+    Value *bits = bits_of(out, pointer);
+    if (!is_buffer_pointer(pointer->type))
+        return resize(out, bits, 64, false);
+    if (pointer->type.space != SPACE_BUFFER_FAT)
+        emitter_refuse(out, "the global address of a pointer", pointer->type);
+    Value *offset = resize(out, resize(out, bits, WORD_BITS, false), 64, false);
+    Value *base = resize(out, with_constant(out, OP_LSHR, bits, WORD_BITS), BASE_ADDRESS_BITS, false);
+    return binary(out, OP_ADD, resize(out, base, 64, false), offset);
 }
 
 static Value *resource_of(Emitter *out, Value *pointer) {

@@ -9,6 +9,9 @@ static inline bool is_buffer_pointer(Type type) {
     return type.bits > 64;
 }
 
+/* The address in global memory, as an i64, of a buffer pointer or any other. */
+Value *global_address_of(Emitter *out, Value *pointer);
+
 /* A load, store or atomic of a native size becomes a buffer intrinsic. */
 Lowerer lower_buffer_access;
 Lowerer lower_buffer_pointer_add, lower_buffer_space_cast;

@@ -74,9 +74,10 @@ static Value *must_go_backward(Emitter *out, const Value *call) {
         to == from || to == SPACE_FLAT || from == SPACE_FLAT || (is_in_global_memory(to) && is_in_global_memory(from));
     if (call->intrinsic != INTRINSIC_MEMMOVE || !may_overlap || from == SPACE_CONSTANT || from == SPACE_CONSTANT_32)
         return NULL;
-    if (is_buffer_pointer(destination->type) || is_buffer_pointer(source->type))
-        emitter_refuse(out, "a long llvm.memmove with a pointer",
-                       is_buffer_pointer(source->type) ? source->type : destination->type);
+    if (is_buffer_pointer(destination->type) || is_buffer_pointer(source->type)) {
+        Value *address = global_address_of(out, destination);
+        return compare(out, ICMP_UGT, address, global_address_of(out, source));
+    }
     Type common = to == SPACE_FLAT ? source->type : destination->type;
     destination = convert(out, OP_SPACE_CAST, common, destination);
     return compare(out, ICMP_UGT, destination, convert(out, OP_SPACE_CAST, common, source));

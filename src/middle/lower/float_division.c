@@ -20,11 +20,18 @@ static Value *refine_quotient(Emitter *out, Value *quotient, Value *numerator, V
     return APPLY(out, INTRINSIC_FMA, residue, reciprocal, quotient);
 }
 
-static Value *double_reciprocal(Emitter *out, Value *value) {
+/* Where the mantissa is all ones, the second step is a tie that would round down, though the truth is just above it.
+ * Setting the error's last bit breaks that tie, and is too little to matter elsewhere. */
+static Value *double_reciprocal(Emitter *out, Value *value, bool breaks_tie) {
+    Value *one = real(out, F64_TYPE, 1);
     Value *reciprocal = estimate_reciprocal(out, value);
-    FOR_EACH_INDEX (step, 2)
-        reciprocal = refine_quotient(out, reciprocal, real(out, F64_TYPE, 1), value, reciprocal);
-    return reciprocal;
+    reciprocal = refine_quotient(out, reciprocal, one, value, reciprocal);
+    Value *error = fused_subtract(out, one, value, reciprocal);
+    if (breaks_tie) {
+        Value *low = with_constant(out, OP_OR, word_of(out, error, 0), 1);
+        error = from_two_words(out, F64_TYPE, low, word_of(out, error, 1));
+    }
+    return APPLY(out, INTRINSIC_FMA, error, reciprocal, reciprocal);
 }
 
 static bool is_unit(const Value *value) {
@@ -115,7 +122,7 @@ static Value *is_unscaled(Emitter *out, Value *value, Value *scaled) {
 
 static Value *divide_doubles(Emitter *out, Value *numerator, Value *denominator) {
     Scaled below = scale_for_division(out, numerator, denominator, false);
-    Value *reciprocal = double_reciprocal(out, below.value);
+    Value *reciprocal = double_reciprocal(out, below.value, true);
     Scaled above = scale_for_division(out, numerator, denominator, true);
     Value *quotient = binary(out, OP_FMUL, above.value, reciprocal);
     Value *residue = fused_subtract(out, above.value, below.value, quotient);
@@ -163,7 +170,7 @@ Value *lower_float_division(Emitter *out, Value *division) {
         return is_approximate ? divide_by_estimate(out, division) : divide_floats(out, division);
     if (!is_approximate)
         return divide_doubles(out, numerator, denominator);
-    reciprocal = double_reciprocal(out, denominator);
+    reciprocal = double_reciprocal(out, denominator, false);
     return refine_quotient(out, times_numerator(out, division, reciprocal), numerator, denominator, reciprocal);
 }
 

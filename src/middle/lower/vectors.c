@@ -166,19 +166,17 @@ Value *lower_bitcast(Emitter *out, Value *cast) {
     return with_type(out, source, cast->type);
 }
 
+/* A register holds some definite value, so only what is plainly undefined needs one. */
 Value *lower_freeze(Emitter *out, Value *freeze) {
     Value *value = ir_operand(freeze, 0);
-    if (!is_compound(value->type))
-        return value->operation == OP_UNDEF ? ir_zero(out->function, value->type) : value;
-    if (value->block || (value->type.lanes && value->first_use && is_packed(value) && value->operation > OP_ARGUMENT))
+    if (value->block)
         return value;
-    uint32_t count = part_count(out, value->type);
-    Value **parts = new_value_list(out, count);
-    FOR_EACH_INDEX (index, count) {
-        Value *part = part_of(out, value, index);
-        parts[index] = operate(out, OP_FREEZE, part->type, &part, 1);
+    ValueArray pieces = pieces_of(out, PIECES_FOR_MOVING, value);
+    FOR_EACH_INDEX (index, pieces.count) {
+        if (pieces.items[index]->operation == OP_UNDEF)
+            pieces.items[index] = ir_zero(out->function, pieces.items[index]->type);
     }
-    return from_parts(out, value->type, parts);
+    return join_pieces(out, PIECES_FOR_MOVING, value->type, &pieces.items);
 }
 
 Value *lower_select(Emitter *out, Value *select) {

@@ -1,0 +1,1 @@
+target_link_libraries(lower_fixtures INTERFACE mpfr gmp m)

@@ -1,0 +1,132 @@
+/* Moving the lanes of vectors: each body gives a selection of its operands' lanes, which the host makes too. */
+#include "lower/rows.h"
+
+typedef struct {
+    const char *element;
+    uint32_t bits, lanes;
+} Shape;
+
+static const Shape shapes[] = {{"i1", 1, 40},  {"i8", 8, 11},    {"i16", 16, 2}, {"half", 16, 7},
+                               {"i24", 24, 5}, {"float", 32, 6}, {"i64", 64, 3}, {"i72", 72, 3}};
+
+/* Which lane of the first two operands, counted through both, a lane of the result is. The key is the third operand. */
+typedef uint32_t Source(uint32_t lane, uint32_t lanes, uint32_t key);
+
+static void check_shape(const Shape *shape, const char *operation, const char *declarations, Source *source) {
+    static Row rows[ROW_COUNT];
+    char pattern[TEXT_SIZE], type[TEXT_SIZE], typed[TEXT_SIZE], body[TEXT_SIZE], functions[TEXT_SIZE];
+    format_text(pattern,
+                "%%a = load $, ptr addrspace(1) %%pa\n%%b = load $, ptr addrspace(1) %%pb\n"
+                "%%key = load i32, ptr addrspace(1) %%pc\n%s\nstore $ %%r, ptr addrspace(1) %%pr",
+                operation);
+    vector_name(type, shape->element, shape->lanes);
+    substitute(body, substitute(typed, pattern, '$', type), '?', shape->element);
+    substitute(functions, declarations, '$', type);
+    mpz_t expected, actual;
+    mpz_inits(expected, actual, NULL);
+    FOR_EACH_GPU(gpu) {
+        fill_randomly(rows, sizeof rows);
+        FOR_EACH_INDEX (row, ROW_COUNT)
+            memcpy(rows[row].operands[2], &(uint32_t){row % shape->lanes}, sizeof(uint32_t));
+        run_rows(gpu, (Kernel){.body = body, .declarations = functions}, rows);
+        FOR_EACH_INDEX (place, ROW_COUNT * shape->lanes) {
+            uint32_t row = place / shape->lanes;
+            uint32_t lane = place % shape->lanes;
+            uint32_t chosen = source(lane, shape->lanes, row % shape->lanes);
+            read_field(expected, rows[row].operands[chosen / shape->lanes], chosen % shape->lanes * shape->bits,
+                       shape->bits);
+            read_field(actual, rows[row].result, lane * shape->bits, shape->bits);
+            if (mpz_cmp(expected, actual) != 0)
+                fail_msg("%s: lane %u of row %u is wrong for\n%s", gpu->cpu, lane, row, body);
+        }
+    }
+    mpz_clears(expected, actual, NULL);
+}
+
+static void check_shapes(const char *operation, Source *source) {
+    FOR_EACH_INDEX (index, COUNT_OF(shapes))
+        check_shape(&shapes[index], operation, "", source);
+}
+
+static uint32_t second_at_key(uint32_t lane, uint32_t lanes, uint32_t key) {
+    return lane == key ? lanes + lane : lane;
+}
+
+static void indices_known_at_run_time(void **state) {
+    (void)state;
+    check_shapes("%e = extractelement $ %b, i32 %key\n%r = insertelement $ %a, ? %e, i32 %key", second_at_key);
+}
+
+static uint32_t first_into_one(uint32_t lane, uint32_t lanes, uint32_t key) {
+    (void)key;
+    return lane == 1 ? lanes : lane;
+}
+
+static void insertion_keeps_the_neighbours(void **state) {
+    (void)state;
+    check_shapes("%e = extractelement $ %b, i32 0\n%r = insertelement $ %a, ? %e, i32 1", first_into_one);
+}
+
+/* Runs of four lanes that move whole, and single lanes that do not. */
+static uint32_t scrambled(uint32_t lane, uint32_t lanes, uint32_t key) {
+    (void)key;
+    return (lane < 4 ? lanes + lane : lane * 5 + 1) % (2 * lanes);
+}
+
+static void shuffles(void **state) {
+    (void)state;
+    for (const Shape *shape = shapes; shape < shapes + COUNT_OF(shapes); shape++) {
+        char operation[TEXT_SIZE], longer[TEXT_SIZE];
+        format_text(operation, "%%r = shufflevector $ %%a, $ %%b, <%u x i32> <", shape->lanes);
+        FOR_EACH_INDEX (lane, shape->lanes) {
+            format_text(longer, "%si32 %u%c", operation, scrambled(lane, shape->lanes, 0),
+                        lane + 1 < shape->lanes ? ',' : '>');
+            format_text(operation, "%s", longer);
+        }
+        check_shape(shape, operation, "", scrambled);
+    }
+}
+
+static uint32_t second_up_to_key(uint32_t lane, uint32_t lanes, uint32_t key) {
+    return lane <= key ? lanes + lane : lane;
+}
+
+static void aggregates_go_round_loops(void **state) {
+    (void)state;
+    check_shapes(
+        "%start = insertvalue {i32, [1 x $]} zeroinitializer, $ %a, 1, 0\nbr label %loop\n"
+        "loop:\n%state = phi {i32, [1 x $]} [%start, %entry], [%next, %loop]\n"
+        "%i = extractvalue {i32, [1 x $]} %state, 0\n%v = extractvalue {i32, [1 x $]} %state, 1, 0\n"
+        "%e = extractelement $ %b, i32 %i\n%r = insertelement $ %v, ? %e, i32 %i\n%j = add i32 %i, 1\n"
+        "%half = insertvalue {i32, [1 x $]} %state, $ %r, 1, 0\n%next = insertvalue {i32, [1 x $]} %half, i32 %j, 0\n"
+        "%more = icmp ult i32 %i, %key\nbr i1 %more, label %loop, label %done\ndone:",
+        second_up_to_key);
+}
+
+static uint32_t second_if_odd(uint32_t lane, uint32_t lanes, uint32_t key) {
+    return key % 2 * lanes + lane;
+}
+
+/* The larger shapes fill the argument registers and return in memory. Halves, which GFX6 passes as floats, would lose
+ * their signalling NaNs. */
+static void values_pass_through_calls(void **state) {
+    (void)state;
+    for (const Shape *shape = shapes; shape < shapes + COUNT_OF(shapes); shape++) {
+        if (strcmp(shape->element, "half") != 0)
+            check_shape(
+                shape, "%odd = trunc i32 %key to i1\n%r = call $ @pick($ %b, i1 zeroext %odd, $ %a)",
+                "define hidden $ @pick($ %x, i1 zeroext %c, $ %y) noinline {\n%r = select i1 %c, $ %x, $ %y\nret $ %r\n}",
+                second_if_odd);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(indices_known_at_run_time),
+        cmocka_unit_test(insertion_keeps_the_neighbours),
+        cmocka_unit_test(shuffles),
+        cmocka_unit_test(aggregates_go_round_loops),
+        cmocka_unit_test(values_pass_through_calls),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
