@@ -240,6 +240,7 @@ static Fact intrinsic_fact(Search search, const Value *value) {
     case INTRINSIC_AMDGCN_MBCNT_HI: return lane_count_fact(search, value);
     case INTRINSIC_AMDGCN_READFIRSTLANE: return fact_of(search, ir_operand(value, 0));
     case INTRINSIC_CTPOP: return at_most(width, count_ones(largest(fact_of(search, ir_operand(value, 0)))));
+    case INTRINSIC_ABS: return at_most(width, UINT64_C(1) << (fact_of(search, ir_operand(value, 0)).signed_width - 1));
     case INTRINSIC_FABS: return with_bits(width, UINT64_C(1) << (width - 1), 0);
     case INTRINSIC_UMIN:
     case INTRINSIC_UMAX:
@@ -260,6 +261,13 @@ static Fact load_fact(const Value *load) {
 static Fact alloca_fact(const Value *alloca) {
     uint32_t width = alloca->type.bits;
     return with_bits(width, low_bits(alloca->memory.alignment_log2) | UINT64_C(1) << (width - 1), 0);
+}
+
+static Fact global_fact(Search search, const Value *address) {
+    uint32_t width = address->type.bits;
+    if (address->type.space == SPACE_LOCAL && search.facts->is_lowered)
+        return exactly(width, address->index);
+    return with_bits(width, address->global->alignment ? address->global->alignment - 1 : 0, 0);
 }
 
 static Fact cast_fact(Search search, const Value *value) {
@@ -285,6 +293,7 @@ static Fact find_fact(Search search, const Value *value) {
     case OP_EXTRACT_ELEMENT: return element_fact(search, value);
     case OP_INTRINSIC: return intrinsic_fact(search, value);
     case OP_LOAD: return load_fact(value);
+    case OP_GLOBAL: return global_fact(search, value);
     case OP_ALLOCA: return alloca_fact(value);
     case OP_POINTER_ADD: return arithmetic_fact(search, value);
     default:

@@ -15,6 +15,7 @@ typedef struct {
     const Function *function;
     Arena *arena;
     uint32_t wave_size; /* 0 where not known */
+    bool is_lowered;    /* so LDS variables have their addresses */
     struct BitFact *facts;
     uint32_t capacity;
 } BitFacts;

@@ -1,7 +1,15 @@
 /* middle/optimise/match.h: questions that rewriting rules ask of a value. */
 #pragma once
 
+#include "ir/analysis/known_bits.h"
 #include "ir/build.h"
+#include "target/target.h"
+
+/* For a pass that runs after lowering. They live in scratch memory. */
+static inline BitFacts lowered_facts(const Function *function, const Target *target) {
+    return (BitFacts){
+        .function = function, .arena = function->context->scratch, .wave_size = target->wave_size, .is_lowered = true};
+}
 
 /* An integer that is no vector, and whose constants fit in `bits`. */
 static inline bool is_plain_integer(Type type) {

@@ -22,6 +22,20 @@ static bool is_undef(const Value *value) {
     return value->operation == OP_UNDEF;
 }
 
+/* Arithmetic on the unused lanes of a vector starts from undef, and can end there. */
+static bool is_undefined_by_operand(const Value *instruction) {
+    Operation operation = instruction->operation;
+    bool spreads =
+        operation == OP_ADD || operation == OP_SUB || operation == OP_XOR ||
+        (operation >= OP_FADD && operation <= OP_FNEG) ||
+        (operation == OP_INTRINSIC && !intrinsic_traits(instruction->intrinsic) && instruction->operand_count == 1) ||
+        ir_is_intrinsic(instruction, INTRINSIC_FMA) || ir_is_intrinsic(instruction, INTRINSIC_FMULADD);
+    FOR_EACH_INDEX (index, spreads ? instruction->operand_count : 0)
+        if (is_undef(ir_operand(instruction, index)))
+            return instruction->type.kind == TYPE_FLOAT || operation != OP_INTRINSIC;
+    return false;
+}
+
 static Value *simplify_with_constant(Function *function, Operation operation, Value *value, Value *constant) {
     bool is_zero = constant->bits == 0, is_one = constant->bits == 1, is_ones = is_constant_of(constant, UINT64_MAX);
     switch (operation) {
@@ -266,6 +280,8 @@ Value *simplify_instruction(Function *function, const Value *instruction) {
     Value *folded = has_only_constants(instruction) ? fold_constants(function, instruction) : NULL;
     if (folded)
         return folded;
+    if (is_undefined_by_operand(instruction))
+        return ir_undef(function, instruction->type);
     if (operation >= OP_ADD && operation <= OP_SMUL_HIGH)
         return simplify_integer(function, instruction);
     if (operation >= OP_FADD && operation <= OP_FDIV)
@@ -275,7 +291,11 @@ Value *simplify_instruction(Function *function, const Value *instruction) {
 
     Value *first = instruction->operand_count ? ir_operand(instruction, 0) : NULL;
     switch (operation) {
-    case OP_FNEG: return first->operation == OP_FNEG ? ir_operand(first, 0) : is_undef(first) ? first : NULL;
+    case OP_FNEG: return first->operation == OP_FNEG ? ir_operand(first, 0) : NULL;
+    case OP_FCMP:
+        return is_undef(first) && !first->type.lanes
+                   ? ir_constant(function, instruction->type, instruction->predicate >= FCMP_UNO)
+                   : NULL;
     case OP_ICMP:
         if (first != ir_operand(instruction, 1) || instruction->type.lanes)
             return NULL;

@@ -47,7 +47,8 @@ static Value *apply_rules(Combiner *combiner, Value *value) {
     case OP_SELECT: return combine_select(combiner, value);
     case OP_POINTER_ADD: return combine_pointer_add(combiner, value);
     case OP_EXTRACT_ELEMENT: return combine_extract(combiner, value);
-    case OP_INTRINSIC: return combine_float_intrinsic(combiner, value);
+    case OP_INTRINSIC:
+        return (is_plain_integer(value->type) ? combine_integer_intrinsic : combine_float_intrinsic)(combiner, value);
     case OP_PHI: return combine_phi(value);
     default: return NULL;
     }
@@ -182,9 +183,10 @@ static void combine_function(Function *function, const MiddleOptions *options, S
         .function = function,
         .target = options->target,
         .is_lowered = stage != STAGE_SOURCE,
-        .facts = {.function = function, .arena = function->context->scratch, .wave_size = options->target->wave_size},
+        .facts = lowered_facts(function, options->target),
         .numbering = numbering_create(function, stage == STAGE_CLOSED),
     };
+    combiner.facts.is_lowered = combiner.is_lowered;
     FOR_EACH_BLOCK (block, function) {
         numbering_enter(&combiner.numbering, block);
         FOR_EACH_INSTRUCTION (value, block)

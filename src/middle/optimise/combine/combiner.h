@@ -36,18 +36,22 @@ Value *make_not(Combiner *combiner, Value *value);
 
 /* The rules, by the file that has them. */
 Value *combine_integer(Combiner *combiner, Value *value);
+Value *combine_integer_intrinsic(Combiner *combiner, Value *value);
 /* For two additions of constants, of integers or to a pointer. */
 Value *add_to_constant(Combiner *combiner, Value *outer, Value *inner);
 
 Value *combine_pointer_add(Combiner *combiner, Value *value);
 
 Value *combine_compare(Combiner *combiner, Value *value);
+/* The constant answer of a comparison, where known bits settle it; or NULL. */
+Value *decide_by_bits(Combiner *combiner, Predicate predicate, const Value *left, const Value *right);
 Value *combine_select(Combiner *combiner, Value *value);
 
 Value *combine_cast(Combiner *combiner, Value *value);
 Value *combine_extract(Combiner *combiner, Value *value);
 
 Value *combine_float(Combiner *combiner, Value *value);
+Value *combine_float_select(Combiner *combiner, Value *value);
 Value *combine_float_intrinsic(Combiner *combiner, Value *value);
 
 /* For lowered code: 64-bit integers, in terms of their halves. */

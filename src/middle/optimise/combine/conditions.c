@@ -24,7 +24,7 @@ static bool is_equality(Predicate predicate) {
     return predicate == ICMP_EQ || predicate == ICMP_NE;
 }
 
-static Value *decide_by_bits(Combiner *combiner, Predicate predicate, const Value *left, const Value *right) {
+Value *decide_by_bits(Combiner *combiner, Predicate predicate, const Value *left, const Value *right) {
     if (is_equality(predicate)) {
         KnownBits a = known_bits(&combiner->facts, left), b = known_bits(&combiner->facts, right);
         return (a.zeros & b.ones) || (a.ones & b.zeros) ? truth(combiner, predicate == ICMP_NE) : NULL;
@@ -128,5 +128,7 @@ Value *combine_select(Combiner *combiner, Value *value) {
         return make_select(combiner, condition, ir_operand(if_true, 1), if_false);
     if (selects_by(if_false, condition))
         return make_select(combiner, condition, if_true, ir_operand(if_false, 2));
+    if (condition->operation == OP_FCMP && value->type.kind == TYPE_FLOAT)
+        return combine_float_select(combiner, value);
     return is_plain_integer(value->type) ? select_integers(combiner, value, condition, if_true, if_false) : NULL;
 }

@@ -1,11 +1,34 @@
-/* Floating-point rules. Each gives the same number in every rounding and denormal mode that the IR allows. */
+/* Floating-point rules. Each gives the same number, unless the instructions' fast-math flags allow another. */
 #include "ir/analysis/float_facts.h"
+#include "middle/lower/native.h"
 #include "middle/optimise/combine/combiner.h"
 
 #include <math.h>
 
 static bool is_number(const Value *value, double number) {
     return ir_is_constant(value) && double_to_bits(float_constant_value(value)) == double_to_bits(number);
+}
+
+static bool has_flags(const Value *value, uint32_t flags) {
+    return (value->flags & flags) == flags;
+}
+
+static bool multiplies_by_zero(const Value *product) {
+    const Value *factor = ir_operand(product, 1);
+    return (is_number(factor, 0) || is_number(factor, -0.0)) && has_flags(product, FLAG_NO_NANS | FLAG_NO_SIGNED_ZEROS);
+}
+
+/* (x op a) op b is x op (a op b), for constants a and b. */
+static Value *reassociate(Combiner *combiner, Value *outer) {
+    enum { NEEDED = FLAG_REASSOCIATE | FLAG_NO_SIGNED_ZEROS };
+    const Value *inner = ir_operand(outer, 0);
+    if (!ir_is_constant(ir_operand(outer, 1)) || !is_with_constant(inner, outer->operation) ||
+        !has_flags(outer, NEEDED) || !has_flags(inner, NEEDED))
+        return NULL;
+    Value *joint = make_binary(combiner, outer->operation, ir_operand(inner, 1), ir_operand(outer, 1));
+    if (!ir_is_constant(joint) || !isnormal(float_constant_value(joint)))
+        return NULL;
+    return make_flagged(combiner, outer->operation, ir_operand(inner, 0), joint, outer->flags & inner->flags);
 }
 
 static Value *negated(Combiner *combiner, Value *value) {
@@ -45,17 +68,19 @@ Value *combine_float(Combiner *combiner, Value *value) {
         if (left->operation == OP_FNEG)
             SWAP(Value *, left, right);
         return right->operation == OP_FNEG ? make_flagged(combiner, OP_FSUB, left, ir_operand(right, 0), value->flags)
-                                           : NULL;
+                                           : reassociate(combiner, value);
     case OP_FSUB:
         if (is_number(left, -0.0) || (is_number(left, 0) && (value->flags & FLAG_NO_SIGNED_ZEROS)))
             return negated(combiner, right);
         return right->operation == OP_FNEG ? make_flagged(combiner, OP_FADD, left, ir_operand(right, 0), value->flags)
                                            : NULL;
     case OP_FMUL:
+        if (multiplies_by_zero(value))
+            return right;
         if (is_number(right, -1))
             return negated(combiner, left);
         return cancel_negations(combiner, &left, &right) ? make_flagged(combiner, OP_FMUL, left, right, value->flags)
-                                                         : NULL;
+                                                         : reassociate(combiner, value);
     case OP_FDIV: return combine_quotient(combiner, value, left, right);
     default: return NULL;
     }
@@ -65,6 +90,8 @@ static Value *combine_multiply_add(Combiner *combiner, Value *value) {
     Value *left = ir_operand(value, 0), *right = ir_operand(value, 1), *addend = ir_operand(value, 2);
     /* What a fused operation becomes must not be fused with anything else. */
     uint32_t flags = value->flags & ~(uint32_t)FLAG_CONTRACT;
+    if (multiplies_by_zero(value))
+        return addend;
     if (is_number(right, 1) || is_number(right, -1))
         return make_flagged(combiner, is_number(right, 1) ? OP_FADD : OP_FSUB, addend, left, flags);
     if (is_number(addend, -0.0) || (is_number(addend, 0) && (flags & FLAG_NO_SIGNED_ZEROS)))
@@ -80,4 +107,23 @@ Value *combine_float_intrinsic(Combiner *combiner, Value *value) {
     if (value->intrinsic == INTRINSIC_FABS && ir_operand(value, 0)->operation == OP_FNEG)
         return make_intrinsic(combiner, INTRINSIC_FABS, VALUES(ir_operand(ir_operand(value, 0), 0)), value->flags);
     return NULL;
+}
+
+/* Without NaNs and signed zeros, choosing the smaller of two numbers is taking their minimum. */
+Value *combine_float_select(Combiner *combiner, Value *value) {
+    const Value *compare = ir_operand(value, 0);
+    Value *if_true = ir_operand(value, 1), *if_false = ir_operand(value, 2);
+    bool is_straight = ir_operand(compare, 0) == if_true && ir_operand(compare, 1) == if_false;
+    bool is_crossed = ir_operand(compare, 0) == if_false && ir_operand(compare, 1) == if_true;
+    uint32_t order = compare->predicate & FCMP_ONE;
+    if ((!is_straight && !is_crossed) || (order != FCMP_OLT && order != FCMP_OGT) || !combiner->is_lowered)
+        return NULL;
+    bool has_no_nans = (compare->flags & FLAG_NO_NANS) || (float_is_never_nan(if_true) && float_is_never_nan(if_false));
+    bool has_no_tie_of_zeros =
+        ((value->flags | compare->flags) & FLAG_NO_SIGNED_ZEROS) ||
+        (ir_is_constant(ir_operand(compare, 1)) && float_constant_value(ir_operand(compare, 1)) != 0);
+    Intrinsic extremum = (order == FCMP_OLT) == is_straight ? INTRINSIC_MINNUM : INTRINSIC_MAXNUM;
+    if (!has_no_nans || !has_no_tie_of_zeros || !is_native_intrinsic(combiner->target, extremum, value->type))
+        return NULL;
+    return make_intrinsic(combiner, extremum, VALUES(if_true, if_false), FLAG_NO_NANS);
 }

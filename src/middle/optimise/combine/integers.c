@@ -222,3 +222,19 @@ Value *combine_integer(Combiner *combiner, Value *value) {
     Value *better = combine_by_operation(combiner, value, left, right);
     return !better && combiner->is_lowered && value->type.bits == 64 ? combine_wide(combiner, value) : better;
 }
+
+static Value *choose_by_bounds(Combiner *combiner, Predicate prefers_first, const Value *extremum) {
+    const Value *is_first = decide_by_bits(combiner, prefers_first, ir_operand(extremum, 0), ir_operand(extremum, 1));
+    return is_first ? ir_operand(extremum, !is_first->bits) : NULL;
+}
+
+Value *combine_integer_intrinsic(Combiner *combiner, Value *value) {
+    switch (value->intrinsic) {
+    case INTRINSIC_ABS: return known_non_negative(&combiner->facts, ir_operand(value, 0)) ? ir_operand(value, 0) : NULL;
+    case INTRINSIC_UMIN: return choose_by_bounds(combiner, ICMP_ULE, value);
+    case INTRINSIC_UMAX: return choose_by_bounds(combiner, ICMP_UGE, value);
+    case INTRINSIC_SMIN: return choose_by_bounds(combiner, ICMP_SLE, value);
+    case INTRINSIC_SMAX: return choose_by_bounds(combiner, ICMP_SGE, value);
+    default: return NULL;
+    }
+}

@@ -21,6 +21,11 @@ typedef struct {
 } Sum;
 
 static bool add_term(Sum *sum, Value *value, uint32_t shift, uint32_t depth) {
+    /* A uniform term gives up its shift too, which it may share with its neighbours. */
+    if (!ir_is_divergent(value) && is_constant_shift(value, OP_SHL) && shift + constant_operand(value) < 32) {
+        shift += (uint32_t)constant_operand(value);
+        value = ir_operand(value, 0);
+    }
     uint32_t width = ir_is_divergent(value) ? known_unsigned_width(sum->facts, value) + shift : 0;
     if (width <= 32) {
         if (width)
@@ -43,18 +48,35 @@ static Value *shifted(Builder *builder, Value *value, uint32_t shift) {
     return shift ? ir_build_binary(builder, OP_SHL, value, ir_constant(builder->function, value->type, shift)) : value;
 }
 
-static Value *rebuild(Builder *builder, Value *base, const Sum *sum) {
-    Value *offset = NULL;
+static Value *add_to(Builder *builder, Value *sum, Value *term) {
+    return sum ? ir_build_binary(builder, OP_ADD, sum, term) : term;
+}
+
+/* Of the divergent terms, in 32 bits, or of the others. Neighbours with one shift share it. NULL where there are none.
+ */
+static Value *build_sum(Builder *builder, const Sum *sum, bool is_divergent) {
+    Value *total = NULL, *unshifted = NULL;
+    uint32_t shift = 0;
     for (uint32_t index = sum->count; index--;) {
-        Term term = sum->terms[index];
-        if (!ir_is_divergent(term.value)) {
-            base =
-                ir_build(builder, OP_POINTER_ADD, base->type, VALUES(base, shifted(builder, term.value, term.shift)));
+        const Term *term = &sum->terms[index];
+        if (ir_is_divergent(term->value) != is_divergent)
             continue;
+        if (unshifted && term->shift != shift) {
+            total = add_to(builder, total, shifted(builder, unshifted, shift));
+            unshifted = NULL;
         }
-        Value *part = shifted(builder, ir_build_unary(builder, OP_TRUNC, INT_TYPE(32), term.value), term.shift);
-        offset = offset ? ir_build_binary(builder, OP_ADD, offset, part) : part;
+        shift = term->shift;
+        unshifted = add_to(builder, unshifted,
+                           is_divergent ? ir_build_unary(builder, OP_TRUNC, INT_TYPE(32), term->value) : term->value);
     }
+    return unshifted ? add_to(builder, total, shifted(builder, unshifted, shift)) : NULL;
+}
+
+/* The uniform terms are summed apart from the base, since other arrays may have the same index. */
+static Value *rebuild(Builder *builder, Value *base, const Sum *sum) {
+    Value *uniform = build_sum(builder, sum, false), *offset = build_sum(builder, sum, true);
+    if (uniform)
+        base = ir_build(builder, OP_POINTER_ADD, base->type, VALUES(base, uniform));
     Value *wide = ir_build_unary(builder, OP_ZEXT, INT_TYPE(64), offset);
     Value *pointer = ir_build(builder, OP_POINTER_ADD, base->type, VALUES(base, wide));
     wide->flags = pointer->flags = FLAG_DIVERGENT;
@@ -68,6 +90,9 @@ static void regroup(Function *function, BitFacts *facts, Value *pointer) {
     for (; ir_is_divergent(base); base = ir_operand(base, 0))
         if (base->operation != OP_POINTER_ADD || !add_term(&sum, ir_operand(base, 1), 0, 0))
             return;
+    while (base->operation == OP_POINTER_ADD && base->block == pointer->block && ir_has_one_use(base) &&
+           !ir_is_constant(ir_operand(base, 1)) && add_term(&sum, ir_operand(base, 1), 0, 0))
+        base = ir_operand(base, 0);
     if (sum.count < 2 || !sum.largest_offset || sum.largest_offset > UINT32_MAX)
         return;
     Builder builder = ir_builder_before(function, pointer);
@@ -77,8 +102,7 @@ static void regroup(Function *function, BitFacts *facts, Value *pointer) {
 void optimise_addresses(Function *function, const MiddleOptions *options) {
     if (!target_has(options->target, FEATURE_FLAT_GLOBAL_INSTS))
         return;
-    BitFacts facts = {
-        .function = function, .arena = function->context->scratch, .wave_size = options->target->wave_size};
+    BitFacts facts = lowered_facts(function, options->target);
     FOR_EACH_BLOCK (block, function) {
         for (const Value *value = block->first; value; value = value->next) {
             if (value->operation < OP_LOAD || value->operation > OP_CMPXCHG)

@@ -1,6 +1,7 @@
 /* A block's accesses are sorted by base and offset, and each run is cut into the longest pieces that one instruction
  * can do. Loads move up to the first of a piece, and stores down to the last, where nothing between is in their way. */
 #include "ir/analysis/alias.h"
+#include "ir/analysis/known_bits.h"
 #include "middle/lower/native.h"
 #include "middle/optimise/match.h"
 #include "middle/optimise/memory/wide_access.h"
@@ -39,6 +40,7 @@ typedef struct {
 typedef struct {
     Function *function;
     const Target *target;
+    BitFacts facts;
     ARRAY(Event) events;
     ARRAY(Candidate) candidates;
 } Merger;
@@ -173,8 +175,13 @@ static uint32_t measure_run(const Candidate *run, uint32_t count, uint32_t *ends
     return length;
 }
 
-static uint32_t best_alignment_log2(const Merger *merger, const Candidate *run, uint32_t count) {
+static uint32_t best_alignment_log2(Merger *merger, const Candidate *run, uint32_t count) {
+    const Value *base = merger->events.items[run[0].event].access.base;
     uint32_t best = 0;
+    if (count > 1 && base->type.bits == 32) {
+        KnownBits bits = known_bits(&merger->facts, base);
+        best = trailing_zeros(~(bits.zeros | bits.ones) | (bits.ones + (uint64_t)run[0].offset));
+    }
     FOR_EACH_INDEX (index, count) {
         const Event *event = &merger->events.items[run[index].event];
         uint32_t own = MIN(event->instruction->memory.alignment_log2,
@@ -234,7 +241,8 @@ static uint32_t merge_from(Merger *merger, const Candidate *run, uint32_t count)
 }
 
 void optimise_merge_accesses(Function *function, const MiddleOptions *options) {
-    Merger merger = {.function = function, .target = options->target};
+    Merger merger = {
+        .function = function, .target = options->target, .facts = lowered_facts(function, options->target)};
     FOR_EACH_BLOCK (block, function) {
         collect(&merger, block);
         uint32_t count = merger.candidates.count;
