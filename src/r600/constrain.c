@@ -42,9 +42,12 @@ static void tie(Machine *machine, const Operand operands[R600_CHANNELS]) {
 }
 
 static bool share_register(const Machine *machine, uint32_t first, uint32_t second) {
+    const Temp *temps = machine->temps.items;
+    if (temps[first].is_input && temps[second].is_input)
+        return temps[first].gpr == temps[second].gpr;
     uint32_t member = first;
     while (member != second && member) {
-        member = machine->temps.items[member].next_in_tuple;
+        member = temps[member].next_in_tuple;
         if (member == first)
             return false;
     }

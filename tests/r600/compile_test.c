@@ -80,6 +80,21 @@ static void listings_assemble_to_the_same_program(void **state) {
     }
 }
 
+static void constants_come_from_the_code_or_from_a_buffer(void **state) {
+    static const char ir[] = "@table = internal addrspace(4) constant [2 x i32] [i32 100, i32 200]\n"
+                             "define amdgpu_kernel void @test(ptr addrspace(1) %out, ptr addrspace(4) %in) {\n"
+                             "%index = load i32, ptr addrspace(4) %in\n"
+                             "%from = getelementptr i32, ptr addrspace(4) @table, i32 %index\n"
+                             "%entry = load i32, ptr addrspace(4) %from\n"
+                             "store i32 %entry, ptr addrspace(1) %out\nret void\n}";
+    FOR_EACH_INDEX (index, BUILD_COUNT) {
+        Build build = nth_build(state, index);
+        uint32_t in = 1, out = 0;
+        succeeded(run(build, succeeded(compile(build, ir, "obj")), 1, &out, sizeof out, &in, sizeof in));
+        assert_int_equal(out, 200);
+    }
+}
+
 /* A chain that is too long for one ALU clause, on more loads than fit one fetch clause. */
 static void long_clauses_are_split(void **state) {
     enum { LOADS = 70 };
@@ -159,11 +174,9 @@ static void each_loop_takes_an_entry_of_the_stack(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        R600_TEST(grid_intrinsics_describe_the_dispatch),
-        R600_TEST(listings_assemble_to_the_same_program),
-        R600_TEST(long_clauses_are_split),
-        R600_TEST(what_the_gpu_lacks_is_refused_at_its_line),
-        R600_TEST(each_loop_takes_an_entry_of_the_stack),
+        R600_TEST(grid_intrinsics_describe_the_dispatch),         R600_TEST(listings_assemble_to_the_same_program),
+        R600_TEST(constants_come_from_the_code_or_from_a_buffer), R600_TEST(long_clauses_are_split),
+        R600_TEST(what_the_gpu_lacks_is_refused_at_its_line),     R600_TEST(each_loop_takes_an_entry_of_the_stack),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -173,7 +173,8 @@ static void load(Selector *selector, Access *access) {
         take_from_word(selector, access);
     } else if (space - SPACE_FIRST_CONSTANT_BUFFER < CONSTANT_BUFFERS) {
         load_from_constant_buffer(selector, access, space - SPACE_FIRST_CONSTANT_BUFFER);
-    } else if (space == SPACE_GLOBAL || space == SPACE_CONSTANT || space == SPACE_ARGUMENTS) {
+    } else if (space == SPACE_GLOBAL || space == SPACE_CONSTANT || space == SPACE_CONSTANT_32 ||
+               space == SPACE_ARGUMENTS) {
         uint32_t buffer = space == SPACE_ARGUMENTS ? R600_BUFFER_ARGUMENTS : r600_buffer_of(selector, access->pointer);
         if (buffer == R600_BUFFER_ARGUMENTS && access->address.kind == OPERAND_LITERAL)
             load_from_constant_buffer(selector, access, 0);

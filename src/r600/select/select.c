@@ -76,15 +76,27 @@ static void share_words(Selector *selector, const Value *value, const Value *sou
             first + index < word_count(source->type) ? r600_word(selector, source, first + index) : literal(0);
 }
 
+/* The edge's place among its target's predecessors. */
+static uint32_t *edge_number(const Selector *selector, const Block *from, const Block *target) {
+    return &selector->edge_numbers[from->id * 2 + (target != from->successors.items[0])];
+}
+
+static void number_edges(Selector *selector) {
+    const Function *function = selector->machine->function;
+    selector->edge_numbers = NEW_UNSET(selector->machine->arena, uint32_t, 2 * function->block_count);
+    FOR_EACH_BLOCK (block, function) {
+        FOR_EACH_INDEX (index, block->predecessors.count)
+            *edge_number(selector, block->predecessors.items[index], block) = index;
+    }
+}
+
 /* The copies happen all at once. Only on a back edge can one read what another writes, so there a source that is a
  * variable is saved first. */
 static void copy_to_phis(Selector *selector, const Block *from, const Block *target) {
     NodeBuilder *builder = &selector->builder;
     if (target->first->operation != OP_PHI)
         return;
-    uint32_t edge = 0;
-    while (target->predecessors.items[edge] != from)
-        edge++;
+    uint32_t edge = *edge_number(selector, from, target);
     ARRAY(Copy) copies = {0};
     for (const Value *phi = target->first; phi->operation == OP_PHI; phi = phi->next) {
         if (phi->operand_count == 1) {
@@ -269,6 +281,7 @@ void r600_select(Machine *machine) {
     receive_arguments(&selector);
     r600_place_frame(&selector);
     r600_find_origins(&selector);
+    number_edges(&selector);
     Layout layout = r600_lay_out(function, machine->arena);
     FOR_EACH_INDEX (index, layout.count)
         select_item(&selector, &layout.items[index]);

@@ -21,9 +21,10 @@ typedef struct {
     NodeBuilder builder;
     Machine *machine;
     BitFacts facts;
-    Operand **words;  /* by value; NULL until it is selected */
-    uint8_t *origins; /* by value, of a pointer to constants: see origins.h */
-    Operand *inputs;  /* by register, then channel */
+    Operand **words;        /* by value; NULL until it is selected */
+    uint8_t *origins;       /* by value, of a pointer to constants: see origins.h */
+    Operand *inputs;        /* by register, then channel */
+    uint32_t *edge_numbers; /* by block, then successor */
     Operand label;
 } Selector;
 
