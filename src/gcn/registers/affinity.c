@@ -176,9 +176,9 @@ static void group_source(Finder *finder, const MachineOperand *tuple, uint32_t p
         Temp temp = parts[index];
         int32_t offset = first + (int32_t)index;
         const Affinity *part = &finder->temps.items[temp];
-        if (temp && is_at(finder, temp, group, offset))
+        if (!temp || is_at(finder, temp, group, offset))
             continue;
-        if (!temp || (part->group && !best) || !can_join(finder, group, temp, offset)) {
+        if ((part->group && !best) || !can_join(finder, group, temp, offset)) {
             Temp stand_in = finder->temps.count;
             ARRAY_PUSH(finder->arena, finder->temps, lone_affinity(stand_in, position - 1, position));
             add_member(finder, group, stand_in, offset);
@@ -252,7 +252,7 @@ static void add_to_web(Affinity *temps, Temp temp) {
     temps[temp].next_in_web = web->upcoming;
     web->upcoming = temp;
     web->web_end = MAX(web->web_end, temps[temp].end);
-    if (temps[temp].group)
+    if (temps[temp].group && group_span(temps[temp].group) >= group_span(temps[web->shape].group))
         web->shape = temp;
 }
 

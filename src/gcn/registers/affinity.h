@@ -15,6 +15,10 @@ typedef struct {
     bool is_placed;
 } Group;
 
+static inline uint32_t group_span(const Group *group) {
+    return group ? (uint32_t)(group->highest - group->lowest + 1) : 0;
+}
+
 typedef struct {
     uint32_t start, end;
     Temp web; /* the member that holds the web's own fields */
@@ -26,7 +30,7 @@ typedef struct {
     /* Of the web. */
     uint16_t web_register;
     Temp upcoming; /* the members that are not defined yet, in order */
-    Temp shape;    /* the first member that has a group */
+    Temp shape;    /* the member with the widest group */
     uint32_t web_end;
 } Affinity;
 

@@ -22,6 +22,12 @@ typedef struct {
     uint32_t last_use; /* in the current block */
 } Whereabouts;
 
+/* What a passing copy left in a vacant register, where a later one need not be made again. */
+typedef struct {
+    Temp temp;
+    uint32_t position;
+} Residue;
+
 typedef struct {
     MachineFunction *function;
     Arena *scratch;
@@ -30,8 +36,11 @@ typedef struct {
     IndexArray call_positions;
     uint32_t next_call; /* the first of those that is still ahead */
     bool spares_callee_saved;
+    uint32_t residues_from; /* the position of the block's start, or of the last clobber */
+    uint64_t is_argument[BIT_WORDS(REGISTER_COUNT)];
 
     Temp occupants[REGISTER_COUNT];
+    Residue residues[REGISTER_COUNT];
     uint64_t vacant[BIT_WORDS(REGISTER_COUNT)]; /* usable and empty */
     Claim *claims[REGISTER_COUNT];
     uint32_t goal_end[BANK_COUNT], limit_end[BANK_COUNT]; /* one past the last register within each */
@@ -53,7 +62,14 @@ static inline bool dies_here(const Allocator *allocator, Temp temp) {
            (allocator->temps[temp].last_use == allocator->position && !is_live(allocator->function->liveness, temp));
 }
 
+static inline bool is_left_over(const Allocator *allocator, uint32_t reg, Temp temp) {
+    const Residue *residue = &allocator->residues[reg];
+    return residue->temp == temp && residue->position > allocator->residues_from &&
+           residue->position < allocator->position;
+}
+
 static inline void occupy(Allocator *allocator, uint32_t reg, Temp temp) {
+    allocator->residues[reg].position = 0;
     allocator->occupants[reg] = temp;
     bits_clear(allocator->vacant, reg);
     if (temp != PASSING_COPY)

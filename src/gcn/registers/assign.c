@@ -105,6 +105,7 @@ static void place_results(Allocator *allocator, MachineInstruction *instruction)
 
 /* Clobbered registers count as results, so that no other result and no survivor goes there. */
 static void clear_clobbered(Allocator *allocator, const MachineInstruction *instruction) {
+    allocator->residues_from = allocator->position;
     FOR_EACH_INDEX (reg, REGISTER_COUNT) {
         if (!instruction_clobbers(allocator->function->target, instruction, reg))
             continue;
@@ -193,15 +194,22 @@ static MachineInstruction *assign_instruction(Allocator *allocator, MachineInstr
     return copy;
 }
 
-/* Moves on an edge from a block with two successors cost the most, so that is the one to agree with. */
+/* The predecessor to agree with is the one whose moves would cost the most: the deepest in loops, then one that has two
+ * successors. */
 static uint32_t leading_place(const MachineBlock *block, Bank bank) {
     const MachineBlocks *predecessors = &bank_edges(block, bank)->predecessors;
+    uint32_t best = 0;
+    uint32_t best_cost = 0;
     FOR_EACH_INDEX (place, predecessors->count) {
         const MachineBlock *predecessor = predecessors->items[place];
-        if (predecessor->index < block->index && bank_edges(predecessor, bank)->successors.count > 1)
-            return place;
+        uint32_t depth = predecessor->loop ? predecessor->loop->depth : 0;
+        uint32_t cost = 2 * depth + bank_edges(predecessor, bank)->successors.count;
+        if (predecessor->index < block->index && cost > best_cost) {
+            best = place;
+            best_cost = cost;
+        }
     }
-    return 0;
+    return best;
 }
 
 static void inherit(Allocator *allocator, BlockState *states, const MachineBlock *block, Bank bank) {
@@ -273,7 +281,7 @@ static void assign_block(Allocator *allocator, BlockState *states, MachineBlock 
     MachineFunction *function = allocator->function;
     allocator->block = block;
     allocator->instruction = NULL;
-    allocator->position = block->first_position;
+    allocator->position = allocator->residues_from = block->first_position;
     allocator->reuses_sources = false;
     liveness_load_in(function, block);
     inherit(allocator, states, block, BANK_SCALAR);
@@ -364,6 +372,20 @@ static uint32_t end_of_first(const Budget *budget, Bank bank, int32_t count) {
     return reg;
 }
 
+static void study_calls(Allocator *allocator) {
+    MachineBlocks blocks = allocator->function->blocks;
+    FOR_EACH_INDEX (block_index, blocks.count) {
+        FOR_EACH_INDEX (index, blocks.items[block_index]->code.count) {
+            const MachineInstruction *call = blocks.items[block_index]->code.items[index];
+            if (call->opcode != PSEUDO_CALL)
+                continue;
+            ARRAY_PUSH(allocator->scratch, allocator->call_positions, call->position);
+            FOR_EACH_INDEX (source, call->source_count)
+                bits_set(allocator->is_argument, machine_source(call, source)->reg);
+        }
+    }
+}
+
 static Allocator *create_allocator(MachineFunction *function) {
     Arena *scratch = function->context->scratch;
     const Budget *budget = function->budget;
@@ -378,12 +400,8 @@ static Allocator *create_allocator(MachineFunction *function) {
         allocator->goal_end[bank] = end_of_first(budget, (Bank)bank, budget->goal.banks[bank]);
         allocator->limit_end[bank] = end_of_first(budget, (Bank)bank, budget->limit.banks[bank]);
     }
-    for (uint32_t block_index = 0; function->frame.has_calls && block_index < function->blocks.count; block_index++) {
-        MachineCode code = function->blocks.items[block_index]->code;
-        FOR_EACH_INDEX (index, code.count)
-            if (code.items[index]->opcode == PSEUDO_CALL)
-                ARRAY_PUSH(scratch, allocator->call_positions, code.items[index]->position);
-    }
+    if (function->frame.has_calls)
+        study_calls(allocator);
     return allocator;
 }
 

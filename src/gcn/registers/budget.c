@@ -167,9 +167,16 @@ static uint32_t vector_file_use(const MachineFunction *function, Demand demand) 
     return MAX(MAX(vgprs, agprs), 1);
 }
 
+int32_t budget_margin(const MachineFunction *function, int32_t used) {
+    enum { ALIGNED_SHARE = 10, UNALIGNED_SHARE = 24 };
+    return used / (target_has(function->target, FEATURE_VGPR_ALIGN2) ? ALIGNED_SHARE : UNALIGNED_SHARE);
+}
+
 uint32_t budget_waves(const MachineFunction *function, Demand demand) {
     if (demand.banks[BANK_VECTOR] > function->budget->limit.banks[BANK_VECTOR])
         return 0;
+    int32_t *vgprs = &demand.banks[BANK_VECTOR];
+    *vgprs = MIN(*vgprs + budget_margin(function, *vgprs) / 2, function->budget->limit.banks[BANK_VECTOR]);
     return MIN(target_waves_for_vgprs(function->target, vector_file_use(function, demand)),
                function->budget->useful_waves);
 }
@@ -192,7 +199,32 @@ void budget_choose_goal(MachineFunction *function) {
         goal[BANK_SCALAR] = MIN(goal[BANK_SCALAR], scalars);
 }
 
+/* The calling convention does not align pairs. A copy, which costs nothing where it is not needed, lets each argument
+ * go once to where its uses want it. */
+static void copy_arguments(MachineFunction *function) {
+    MachineBlock *block = function->blocks.items[0];
+    MachineCode old = block->code;
+    MachineInstruction *entry = old.items[0];
+    MachineCode copies = {0};
+    FOR_EACH_INDEX (index, entry->result_count) {
+        MachineOperand *argument = machine_result(entry, index);
+        if (argument->kind != MACHINE_TEMPS || argument->width != 1 || argument->reg < REGISTER_V0)
+            continue;
+        Temp used = argument->few[0];
+        argument->few[0] = machine_add_temp(function, BANK_VECTOR);
+        machine_append(function, &copies, machine_copy(function, used, machine_temp(argument->few[0])));
+    }
+    block->code = (MachineCode){0};
+    machine_append(function, &block->code, entry);
+    FOR_EACH_INDEX (index, copies.count + old.count - 1)
+        ARRAY_PUSH(function->arena, block->code,
+                   index < copies.count ? copies.items[index] : old.items[index - copies.count + 1]);
+    machine_number(function);
+}
+
 void gcn_plan_budget(MachineFunction *function) {
+    if (!function_is_entry_point(function->source) && target_has(function->target, FEATURE_VGPR_ALIGN2))
+        copy_arguments(function);
     gcn_compute_liveness(function);
     FOR_EACH_INDEX (index, function->blocks.count)
         liveness_measure(function, function->blocks.items[index], NULL);

@@ -24,6 +24,8 @@ void gcn_plan_budget(MachineFunction *function);
 /* Sets the goal anew from the blocks' peaks. */
 void budget_choose_goal(MachineFunction *function);
 
+/* How many vector registers to leave free beside so many in use, for tuples to find room without moves. */
+int32_t budget_margin(const MachineFunction *function, int32_t used);
 Demand budget_peak(const MachineFunction *function);
 /* How many waves fit on a SIMD with this demand, at most budget->useful_waves; 0 where it must spill. */
 uint32_t budget_waves(const MachineFunction *function, Demand demand);

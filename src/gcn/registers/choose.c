@@ -96,7 +96,9 @@ static bool suits(Allocator *allocator, Temp temp, uint32_t reg, Fit fit) {
     const Affinity *web = web_of(allocator, temp);
     bool leads_web = web->web_register == NO_REGISTER;
     uint32_t end = leads_web ? web->web_end : affinity->end;
-    if (fit == FIT_FULLY && !suits_calls(allocator, reg, end))
+    /* An argument that cannot have its own register yet should not take another's. */
+    bool takes_anothers = affinity->hint != NO_REGISTER && bits_test(allocator->is_argument, reg);
+    if (fit == FIT_FULLY && (takes_anothers || !suits_calls(allocator, reg, end)))
         return false;
     return fit == FIT_ANYHOW || !allocator->claims[reg] ||
            !is_claimed(allocator, reg, affinity->web, allocator->position, end);
@@ -149,7 +151,7 @@ static bool can_take(const Allocator *allocator, const Placement *placement, int
 static bool group_fits(Allocator *allocator, const Placement *placement, int32_t first, Fit fit) {
     const Group *group = placement->group;
     int32_t base = first - placement->offset;
-    uint32_t span = (uint32_t)(group->highest - group->lowest + 1);
+    uint32_t span = group_span(group);
     uint32_t end = allocator->goal_end[placement->bank];
     if (base % (int32_t)group->alignment ||
         !window_is_within(allocator, placement->bank, base + group->lowest, span, end) ||
@@ -227,7 +229,7 @@ static uint32_t source_register_cost(Allocator *allocator, uint32_t reg, Temp wa
     Temp occupant = allocator->occupants[reg];
     if (!is_usable(allocator, reg) || allocator->source_at[reg] == allocator->position)
         return COST_IMPOSSIBLE;
-    if (wanted && occupant == wanted)
+    if (wanted && (occupant == wanted || is_left_over(allocator, reg, wanted)))
         return 0;
     if (occupant)
         return COST_OF_COPY + displacing_cost(allocator, occupant);
@@ -269,7 +271,8 @@ static Placement describe(const Allocator *allocator, const MachineOperand *resu
     Bank bank = temp_bank(allocator->function, temps[0]);
     const Affinity *shaped = &allocator->affinities[temps[0]];
     const Affinity *web = web_of(allocator, temps[0]);
-    if (!shaped->group && web->web_register == NO_REGISTER)
+    if (web->web_register == NO_REGISTER &&
+        group_span(allocator->affinities[web->shape].group) > group_span(shaped->group))
         shaped = &allocator->affinities[web->shape];
     uint32_t alignment = result->width > 1 ? tuple_alignment(allocator->function->target, bank, result->width) : 1;
     return (Placement){temps, result->width, alignment, bank, shaped->group, shaped->offset};

@@ -8,9 +8,10 @@ static uint32_t origin_of(const Allocator *allocator, Temp temp) {
 }
 
 static void make_passing_copy(Allocator *allocator, uint32_t reg, Temp temp) {
-    uint32_t origin = temp ? origin_of(allocator, temp) : reg;
+    uint32_t origin = temp && !is_left_over(allocator, reg, temp) ? origin_of(allocator, temp) : reg;
     ARRAY_PUSH(allocator->scratch, allocator->copies, (Move){(uint16_t)reg, (uint16_t)origin});
     occupy(allocator, reg, PASSING_COPY);
+    allocator->residues[reg] = (Residue){temp, allocator->position};
     bits_set(allocator->dying, reg);
 }
 
@@ -70,29 +71,45 @@ static bool is_better_copied(const Allocator *allocator, Temp temp, const Machin
     return is_settled && count_vacant(allocator, bank) > needed;
 }
 
-static bool is_in_place(const Allocator *allocator, const MachineOperand *source, uint32_t first) {
-    FOR_EACH_INDEX (index, source->width) {
-        Temp temp = operand_temps(source)[index];
-        if (!temp || allocator->temps[temp].home != first + index)
-            return false;
-        if ((source->constraints & CONSTRAINT_TIED) && !dies_here(allocator, temp))
-            return false;
+/* An undefined word may be any register, whatever it holds, unless the instruction also writes it. */
+static bool needs_register(const MachineOperand *source, uint32_t word) {
+    return operand_temps(source)[word] || (source->constraints & CONSTRAINT_TIED);
+}
+
+/* Where the source already is, whole, or NO_REGISTER. */
+static uint32_t present_place(const Allocator *allocator, const MachineOperand *source) {
+    uint32_t first = NO_REGISTER;
+    FOR_EACH_INDEX (word, source->width) {
+        Temp temp = operand_temps(source)[word];
+        if (!needs_register(source, word))
+            continue;
+        uint32_t home = temp ? allocator->temps[temp].home : NO_REGISTER;
+        if (home == NO_REGISTER || home % BANK_REGISTERS < word || (first != NO_REGISTER && home != first + word) ||
+            ((source->constraints & CONSTRAINT_TIED) && !dies_here(allocator, temp)))
+            return NO_REGISTER;
+        first = home - word;
     }
-    return true;
+    if (first == NO_REGISTER || first == REGISTER_VCC)
+        return first;
+    Bank bank = register_bank(first);
+    bool is_aligned = first % tuple_alignment(allocator->function->target, bank, source->width) == 0;
+    return is_aligned && first + source->width <= allocator->limit_end[bank] ? first : NO_REGISTER;
 }
 
 static void gather(Allocator *allocator, const MachineOperand *source) {
     const Temp *temps = operand_temps(source);
-    FOR_EACH_INDEX (index, source->width) {
-        Temp occupant = allocator->occupants[source->reg + index];
-        INVARIANT(allocator->function->context,
-                  allocator->source_at[source->reg + index] != allocator->position || occupant == temps[index]);
-        if (occupant && occupant != temps[index])
-            displace(allocator, occupant);
+    FOR_EACH_INDEX (word, source->width) {
+        Temp occupant = allocator->occupants[source->reg + word];
+        if (!needs_register(source, word) || !occupant || occupant == temps[word])
+            continue;
+        INVARIANT(allocator->function->context, allocator->source_at[source->reg + word] != allocator->position);
+        displace(allocator, occupant);
     }
-    FOR_EACH_INDEX (index, source->width) {
-        uint32_t reg = source->reg + index;
-        Temp temp = temps[index];
+    FOR_EACH_INDEX (word, source->width) {
+        uint32_t reg = source->reg + word;
+        Temp temp = temps[word];
+        if (!needs_register(source, word))
+            continue;
         uint32_t home = temp ? allocator->temps[temp].home : NO_REGISTER;
         bool serves_elsewhere = home != NO_REGISTER && allocator->source_at[home] == allocator->position;
         if (home != reg && (!temp || serves_elsewhere || is_better_copied(allocator, temp, source)))
@@ -104,18 +121,9 @@ static void gather(Allocator *allocator, const MachineOperand *source) {
 }
 
 void place_source(Allocator *allocator, MachineOperand *source) {
-    const MachineFunction *function = allocator->function;
     if (!(source->constraints & CONSTRAINT_FIXED)) {
-        Temp first = operand_temps(source)[0];
-        uint32_t reg = first ? allocator->temps[first].home : NO_REGISTER;
-        bool fits = reg != NO_REGISTER && is_in_place(allocator, source, reg) &&
-                    reg % tuple_alignment(function->target, register_bank(reg), source->width) == 0;
-        source->reg = (uint16_t)(fits ? reg : choose_for_source(allocator, source));
-        if (fits) {
-            FOR_EACH_INDEX (index, source->width)
-                allocator->source_at[reg + index] = allocator->position;
-            return;
-        }
+        uint32_t present = present_place(allocator, source);
+        source->reg = (uint16_t)(present != NO_REGISTER ? present : choose_for_source(allocator, source));
     }
     gather(allocator, source);
 }

@@ -299,8 +299,9 @@ void gcn_hoist_loads(MachineFunction *function) {
     Demand slack;
     FOR_EACH_INDEX (bank, BANK_COUNT) {
         int32_t safe = budget->limit.banks[bank] - budget->overhead.banks[bank];
-        allowed.banks[bank] =
-            MIN(budget->goal.banks[bank] - (bank == BANK_SCALAR ? SCALAR_MARGIN : TUPLE_MARGIN), safe);
+        int32_t goal = budget->goal.banks[bank];
+        int32_t margin = bank == BANK_SCALAR ? SCALAR_MARGIN : TUPLE_MARGIN + budget_margin(function, goal);
+        allowed.banks[bank] = MIN(goal - margin, safe);
         slack.banks[bank] = safe - allowed.banks[bank];
     }
     FOR_EACH_INDEX (index, function->blocks.count) {
