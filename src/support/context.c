@@ -15,8 +15,10 @@ Context *context_create(void) {
 
 Context *context_create_child(const Context *parent) {
     Context *child = context_create();
-    if (child)
+    if (child) {
         child->sources = parent->sources;
+        child->origins = parent->origins;
+    }
     return child;
 }
 
@@ -105,10 +107,24 @@ static Diagnostic *record(Context *context, Diagnostic *diagnostic) {
     return diagnostic;
 }
 
+static void append_origin(const Context *context, Buffer *message, SourceLocation at) {
+    for (uint32_t index = context->origins.count; index--;) {
+        const Origin *origin = &context->origins.items[index];
+        if (at.position < origin->first.position || at.position > origin->last.position)
+            continue;
+        if (origin->line)
+            buffer_format(message, " (at %.*s:%u:%u)", STRING_ARGUMENTS(origin->name), origin->line, origin->column);
+        else
+            buffer_format(message, " (in '%.*s')", STRING_ARGUMENTS(origin->name));
+        return;
+    }
+}
+
 static Diagnostic *report(Context *context, Severity severity, SourceLocation at, const char *format,
                           va_list arguments) {
     Buffer message = {.arena = context->arena};
     buffer_format_list(&message, format, arguments);
+    append_origin(context, &message, at);
     Diagnostic *diagnostic = NEW(context->arena, Diagnostic);
     diagnostic->severity = severity;
     diagnostic->message = message.bytes;

@@ -24,6 +24,14 @@ typedef struct {
     bool is_binary; /* diagnostics give the name alone */
 } Source;
 
+/* What some bytes of a source came from, which a diagnostic there adds to its message: a place in the user's own file
+ * or, where the line is 0, a function. Of two that cover a byte, the later serves. */
+typedef struct {
+    SourceLocation first, last;
+    String name;
+    uint32_t line, column;
+} Origin;
+
 typedef enum { SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_NOTE } Severity;
 
 typedef struct Diagnostic {
@@ -50,6 +58,7 @@ struct Context {
     Arena *arena; /* lives as long as the context */
     Arena *scratch; /* for working sets, between arena_mark and arena_release */
     ARRAY(const Source *) sources;
+    ARRAY(Origin) origins;
     Diagnostic *first_diagnostic, *last_diagnostic;
     uint32_t error_count;
     /* For tests: where not zero, the request for system memory of this number fails. */

@@ -45,6 +45,10 @@ static void assert_kernel_described(String bytes) {
     assert_int_equal(kernel->kernel_arguments[0].parameter.flags, PARAMETER_NO_ALIAS);
     assert_true(string_is(kernel->kernel_arguments[2].name, "halves"));
     assert_contains(reading.listing, "at kernel.cl:12:5, leading zeros 26");
+    FOR_EACH_INSTRUCTION (value, kernel->first_block)
+        if (value->operation == OP_INTRINSIC)
+            context_report(reading.context, SEVERITY_ERROR, value->location, "refused");
+    assert_string_equal(reading.context->first_diagnostic->message, "refused (at kernel.cl:12:5)");
     context_destroy(reading.context);
 }
 
@@ -93,6 +97,12 @@ static void newer_bitcode_names_its_writer(void **state) {
     context_destroy(reading.context);
 }
 
+static void an_error_in_bitcode_names_its_function(void **state) {
+    Reading reading = read_bytes(assemble(*state, 22, "misspelt.ll"));
+    assert_contains(reading.listing, "did you mean 'llvm.trap'? (in 'stop')");
+    context_destroy(reading.context);
+}
+
 /* Each cut and each changed byte gives a sound module, or an error that blames the input. */
 static void assert_damage_is_survived(String whole) {
     FOR_EACH_INDEX (trial, 2 * whole.size) {
@@ -120,6 +130,7 @@ int main(void) {
         cmocka_unit_test(llvm_22),
         cmocka_unit_test(old_spellings_are_upgraded),
         cmocka_unit_test(newer_bitcode_names_its_writer),
+        cmocka_unit_test(an_error_in_bitcode_names_its_function),
         cmocka_unit_test(damaged_input_is_survived),
     };
     return cmocka_run_group_tests(tests, create_context, destroy_context);

@@ -53,9 +53,15 @@ static bool is_ended(const Block *block) {
     return !block || (block->last && block->last->operation >= OP_JUMP);
 }
 
-static void add_instruction(Body *body, const Record *record) {
+/* An instruction's place is the byte at which its record ends. */
+static SourceLocation location_at(const Decoder *decoder, uint64_t position) {
+    return source_location(decoder->unit.source, decoder->container.bytes.bytes + position / 8);
+}
+
+static void add_instruction(Body *body, const Stream *stream, const Record *record) {
     Decoder *decoder = body->decoder;
     Reader *reader = decoder->reader;
+    reader->builder.location = location_at(decoder, stream->position);
     if (is_ended(reader->builder.block))
         construct_start_block(reader, block_at(decoder, body->started_blocks++));
     body->previous = reader->builder.block->last;
@@ -86,7 +92,7 @@ static void read_record(Body *body, const Stream *stream, const Record *record) 
         construct_locate_since(reader, body->previous, body->debug_location);
     else if (record->code != CODE_OPERAND_BUNDLE &&
              (record->code < CODE_FIRST_DEBUG_RECORD || record->code > CODE_LAST_DEBUG_RECORD))
-        add_instruction(body, record);
+        add_instruction(body, stream, record);
 }
 
 static void name_kernel_arguments(const Body *body, Stream *stream) {
@@ -115,6 +121,10 @@ void decode_body(Decoder *decoder, Function *function, Stream stream) {
     uint32_t module_node_count = decoder->nodes.count;
     decoder->placeholders = (NumberMap){0};
     decoder->block_count = 0;
+    Origin origin = {location_at(decoder, stream.position), location_at(decoder, stream.end),
+                     .name = function->global->name};
+    ARRAY_PUSH(reader->context->arena, reader->context->origins, origin);
+    function->global->location = origin.first;
     construct_begin_body(reader, function);
     FOR_EACH_INDEX (index, function->signature.parameter_count)
         define_value(decoder, function->arguments[index]);

@@ -115,9 +115,10 @@ static bool find_constrained(Reader *reader, String name, Callee *callee) {
 }
 
 static size_t last_dot(String name) {
-    while (name.size && name.bytes[--name.size] != '.')
-        continue;
-    return name.size;
+    size_t index = name.size - 1;
+    while (index && name.bytes[index] != '.')
+        index--;
+    return index;
 }
 
 /* Tries the name with fewer and fewer of its last parts, which may be types. */

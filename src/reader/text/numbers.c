@@ -79,8 +79,9 @@ static double read_long_decimal(Parser *parser, String digits, int64_t exponent)
 static int64_t read_exponent(Parser *parser, Type type, const char *next, const char *end) {
     if (next == end)
         return 0;
-    if ((*next != 'e' && *next != 'E') || ++next == end)
+    if ((*next != 'e' && *next != 'E') || next + 1 == end)
         fail_for_type(parser, type);
+    next++;
     bool is_negative = *next == '-';
     int64_t exponent = 0;
     for (next += is_negative || *next == '+'; next < end; next++) {
