@@ -75,9 +75,8 @@ def main() -> None:
     for name, cost in ("lanec", lanec), ("llc-22", llc):
         print(f"{name:7} {cost.seconds:8.2f} s {cost.kilobytes / 1024:8.1f} MiB at most {cost.groups:9} groups")
     speed, memory, groups = llc.seconds / lanec.seconds, lanec.kilobytes / llc.kilobytes, lanec.groups / llc.groups
-    print(
-        f"r600 {options.cpu}: {len(pairs)} files, {speed:.1f}x the speed, {memory:.2f}x the memory, {groups:.2f}x the groups"
-    )
+    ratios = f"{speed:.1f}x the speed, {memory:.2f}x the memory, {groups:.2f}x the groups"
+    print(f"r600 {options.cpu}: {len(pairs)} files, {ratios}")
     sys.exit(speed < LEAST_SPEED or memory > MOST_MEMORY or groups > MOST_GROUPS)
 
 

@@ -38,9 +38,11 @@ enum { LDS_OPERATION = 0x11, MEM_RAT = 0x56, MEM_RAT_CACHELESS = 0x57 };
 #define FIELD(member, position, width)              FIELD_ON(ALL, member, position, width)
 #define CODE_ON(families, position, width)          {PLACE_CODE, families, position, width, 0, 0}
 #define CONSTANT(families, value, position, width)  {PLACE_CONSTANT, families, position, width, value, 0}
+// NOLINTBEGIN(bugprone-macro-parentheses): `member` is a designator
 #define FOUR(member, position, width)                                              \
     FIELD(member[0], position, width), FIELD(member[1], (position) + (width), width), \
     FIELD(member[2], (position) + 2 * (width), width), FIELD(member[3], (position) + 3 * (width), width)
+// NOLINTEND(bugprone-macro-parentheses)
 
 #define SOURCE(index, position) \
     FIELD(alu.sources[index].select, position, 9), FIELD(alu.sources[index].relative, (position) + 9, 1), \
@@ -115,9 +117,11 @@ static const Placement layouts[R600_FORMAT_COUNT][28] = {
 };
 // clang-format on
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `place` is declared here
 #define FOR_EACH_PLACE(place, opcode, family)                                                           \
     for (const Placement *place = layouts[r600_rows[opcode].format]; place->kind != PLACE_END; place++) \
         if (place->families >> (family) & 1)
+// NOLINTEND(bugprone-macro-parentheses)
 
 static void put_bits(R600Bits *bits, const Placement *place, uint64_t value) {
     bits->words[place->position / 64] |= (value & low_bits(place->width)) << place->position % 64;

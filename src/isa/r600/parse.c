@@ -25,7 +25,9 @@ static bool accept_string(Parser *parser, String text) {
     FOR_EACH_INDEX (index, text.size) {
         if (text.bytes[index] == ' ')
             skip_blanks(&trial);
-        else if (trial.next == trial.end || *trial.next++ != text.bytes[index])
+        else if (trial.next < trial.end && *trial.next == text.bytes[index])
+            trial.next++;
+        else
             return false;
     }
     parser->next = trial.next;
