@@ -63,8 +63,10 @@ static void run_job(Job *job) {
         context_fail(context, NO_LOCATION, "-instruction-limit must be at least 1");
     take_shape(context, request, &launch);
     take_arguments(context, request, &launch);
+    bool counts = option_switch(context, options, OPTION_COUNT_INSTRUCTIONS);
     uint64_t executed = emulate(job_read_object(job, 0), &launch);
-    job->output = string_format(context->arena, "%" PRIu64 " instructions executed\n", executed);
+    if (counts)
+        buffer_format(&job->log, "%" PRIu64 " instructions executed\n", executed);
 }
 
 /* The caller's rounding, traps and flushing of denormals must not reach the kernel's arithmetic, nor the reverse. */

@@ -16,7 +16,7 @@ typedef struct {
     const char **result_path;
 } Request;
 
-const char *parse_number(const char *text, uint64_t largest, uint64_t *value) {
+const char *parse_whole_number(const char *text, uint64_t largest, uint64_t *value) {
     char *end;
     errno = 0;
     *value = strtoull(text, &end, text[0] == '0' && tolower((unsigned char)text[1]) == 'x' ? 16 : 10);
@@ -42,7 +42,7 @@ static bool give_value(const Request *request, const void *bytes) {
 static bool parse_integer(const Request *request) {
     bool is_signed = request->word[0] == 'i', is_negative = is_signed && request->text[0] == '-';
     uint64_t largest = (UINT64_MAX >> (64 - request->bits + is_signed)) + is_negative, value;
-    if (!is_whole(parse_number(request->text + is_negative, largest, &value)))
+    if (!is_whole(parse_whole_number(request->text + is_negative, largest, &value)))
         return complain("'%s' is not a whole number that fits its type", request->word);
     value = is_negative ? -value : value;
     return give_value(request, &value);
@@ -99,7 +99,7 @@ static bool parse_inout(const Request *request) {
 
 static bool parse_out(const Request *request) {
     uint64_t size;
-    const char *rest = parse_number(request->text, PTRDIFF_MAX, &size);
+    const char *rest = parse_whole_number(request->text, PTRDIFF_MAX, &size);
     if (!rest || rest[0] != ':' || !rest[1])
         return complain("'%s' is not of the form out:BYTES:FILE", request->word);
     *request->result_path = rest + 1;
@@ -108,7 +108,7 @@ static bool parse_out(const Request *request) {
 
 static bool parse_local(const Request *request) {
     uint64_t size;
-    if (!is_whole(parse_number(request->text, UINT32_MAX, &size)))
+    if (!is_whole(parse_whole_number(request->text, UINT32_MAX, &size)))
         return complain("'%s' is not of the form local:BYTES", request->word);
     *request->argument = (lanec_argument){LANEC_ARGUMENT_LOCAL, NULL, size};
     return true;

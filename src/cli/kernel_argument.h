@@ -8,4 +8,4 @@
 bool parse_kernel_argument(const char *word, lanec_argument *argument, const char **result_path);
 
 /* Reads a decimal number, or a hexadecimal one after 0x, from the start of the text. Returns what follows, or NULL. */
-const char *parse_number(const char *text, uint64_t largest, uint64_t *value);
+const char *parse_whole_number(const char *text, uint64_t largest, uint64_t *value);

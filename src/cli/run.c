@@ -15,7 +15,7 @@ enum { DIMENSIONS = 3, FIRST_ARGUMENT = 2, PROGRESS_INTERVAL_MS = 500 };
 static uint32_t parse_figures(const char *flag, const char *text, uint64_t largest, uint64_t figures[DIMENSIONS]) {
     const char *rest = text;
     for (uint32_t count = 0; rest && count < DIMENSIONS;) {
-        rest = parse_number(rest, largest, &figures[count++]);
+        rest = parse_whole_number(rest, largest, &figures[count++]);
         if (rest && !*rest)
             return count;
         rest = rest && *rest == ',' ? rest + 1 : NULL;

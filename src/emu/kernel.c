@@ -48,6 +48,27 @@ static void define_scratch_symbols(ObjectFile *object) {
     }
 }
 
+/* Mesa's ABI puts addresses in the code, which a linker leaves to the loader only for symbols that it exports. */
+static void export_absolute_references(const ObjectFile *object) {
+    FOR_EACH_INDEX (index, object->sections.count) {
+        const ObjectSection *section = object->sections.items[index];
+        FOR_EACH_INDEX (place, section->relocations.count) {
+            const ObjectRelocation *relocation = &section->relocations.items[place];
+            bool is_absolute = relocation->type == RELOCATION_ABS32_LO || relocation->type == RELOCATION_ABS32_HI;
+            if (is_absolute && relocation->symbol && relocation->symbol->section) {
+                relocation->symbol->binding = STB_GLOBAL;
+                relocation->symbol->visibility = STV_DEFAULT;
+            }
+        }
+    }
+}
+
+static const ObjectFile *link_for_loading(ObjectFile *object) {
+    define_scratch_symbols(object);
+    export_absolute_references(object);
+    return object_link(object->context, &object, 1);
+}
+
 static uint64_t first_writable_address(const ObjectFile *linked, uint64_t size) {
     FOR_EACH_INDEX (index, linked->sections.count) {
         const ObjectSection *section = linked->sections.items[index];
@@ -229,9 +250,7 @@ static void place_packet(Kernel *kernel, const Launch *launch) {
 
 Kernel *kernel_load(ObjectFile *object, const Launch *launch) {
     Context *context = object->context;
-    if (!object->is_linked)
-        define_scratch_symbols(object);
-    const ObjectFile *linked = object->is_linked ? object : object_link(context, &object, 1);
+    const ObjectFile *linked = object->is_linked ? object : link_for_loading(object);
     ObjectKernel found = object_find_kernel(linked, launch->kernel);
     Kernel *kernel = NEW(context->arena, Kernel);
     *kernel = (Kernel){found.target, object->location, found.descriptor, .memory = {.context = context}};

@@ -63,15 +63,14 @@ static Image read_image(const Wave *wave, const Step *step) {
 }
 
 /* A word of the address, or with a16 half of one, counted from the word `first`. */
-static uint32_t address_item(const Wave *wave, const Step *step, uint32_t lane, uint32_t first, uint32_t item,
+static uint32_t address_item(Wave *wave, const Step *step, uint32_t lane, uint32_t first, uint32_t item,
                              uint32_t bits) {
     const Instruction *instruction = &step->instruction;
-    const Operand *tuple = &instruction->sources[SOURCE_ADDRESS];
-    uint32_t word = first + item * bits / 32;
-    if (word >= (instruction->scattered_count ? instruction->scattered_count : tuple->width))
-        return 0;
-    uint32_t reg =
-        instruction->scattered_count ? REGISTER_V0 + (uint32_t)instruction->scattered[word] : tuple->reg + word;
+    uint32_t word = first + item * bits / 32, reg = instruction->sources[SOURCE_ADDRESS].reg + word;
+    if (instruction->scattered_count)
+        reg = REGISTER_V0 + instruction->scattered[MIN(word, instruction->scattered_count - 1u)];
+    /* Before GFX10 only the descriptor tells how long the address is, so it was not checked with the other operands. */
+    step_check_use(wave, (Span){reg, reg + 1});
     return wave_vector(wave, reg)[lane] >> item * bits % 32 & (uint32_t)low_bits(bits);
 }
 
@@ -146,7 +145,7 @@ static void fetch_texel(Wave *wave, const Step *step, const Image *image, int64_
 }
 
 /* In texels. The parameter is how many words come before the coordinates. */
-static void read_position(const Wave *wave, const Step *step, const Image *image, uint32_t lane,
+static void read_position(Wave *wave, const Step *step, const Image *image, uint32_t lane,
                           double position[DIMENSIONS]) {
     bool is_in_texels = step->instruction.fields.flags & FIELD_UNORM || sampler_field(wave, step, 15, 1);
     Number type = address_bits(step) == 16 ? HALF_NUMBER : FLOAT_NUMBER;

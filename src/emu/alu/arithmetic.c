@@ -267,6 +267,11 @@ static uint32_t list_computations(const Arithmetic *arithmetic, Computation *com
     } else if (instruction->opcode == V_PK_MOV_B32) {
         computations[1] = computation_for(arithmetic, 1);
         computations[1].inputs[0] = packed_input(arithmetic, instruction->sources[1], UNSIGNED_NUMBER(32), 0);
+    } else if (instruction->opcode == V_MQSAD_U32_U8) {
+        computations[1] = computations[0];
+        computations[1].inputs[0].shift = HALF_BITS;
+        computations[1].inputs[2].operand.reg += 2;
+        computations[1].output.operand.reg += 2;
     } else if (arithmetic->form == FORM_PACKED || arithmetic->operation->traits & PAIRED) {
         computations[1] = computation_for(arithmetic, 1);
     } else {

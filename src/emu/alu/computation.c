@@ -19,12 +19,12 @@ static bool flushes(const Wave *wave, const Computation *computation, Number typ
 
 static void fetch_vector(const Wave *wave, const Input *input, const Lanes *lanes, Value *restrict values) {
     const uint32_t *low = wave_vector(wave, input->operand.reg + input->shift / 32u);
+    uint32_t shift = input->shift % 32;
     if (input->type.bits == 64) {
         const uint32_t *high = wave_vector(wave, input->operand.reg + 1u);
         FOR_EACH_LANE(lane, lanes)
-        values[lane].bits = (uint64_t)high[lane] << 32 | low[lane];
+        values[lane].bits = ((uint64_t)high[lane] << 32 | low[lane]) >> shift;
     } else {
-        uint32_t shift = input->shift % 32;
         FOR_EACH_LANE(lane, lanes)
         values[lane].bits = low[lane] >> shift;
     }

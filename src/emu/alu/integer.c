@@ -77,11 +77,12 @@ static uint64_t distances(uint64_t a, uint64_t reference, uint32_t width, bool i
     return sum;
 }
 
-static uint64_t sliding_distances(uint64_t window, uint64_t reference, uint64_t sums, bool is_masked) {
+/* Adds to each of the sums the distances at one more byte into the window. */
+static uint64_t sliding_distances(uint64_t window, uint64_t reference, uint64_t sums, uint32_t width, bool is_masked) {
     uint64_t result = 0;
-    FOR_EACH_INDEX (index, 4) {
-        uint64_t sum = distances(window >> 8 * index, reference, 8, is_masked) + field_of(sums, index, 16);
-        result |= (sum & UINT16_MAX) << 16 * index;
+    FOR_EACH_INDEX (index, 64 / width) {
+        uint64_t sum = distances(window >> 8 * index, reference, 8, is_masked) + field_of(sums, index, width);
+        result |= (sum & low_bits(width)) << width * index;
     }
     return result;
 }
@@ -188,7 +189,7 @@ BITS_OPERATION(permute, permute_bytes(a << 32 | b, c))
 BITS_OPERATION(average, average_bytes(a, b, c))
 BITS_OPERATION(distance, distances(a, b, type.bits, lanes->parameter) + c)
 BITS_OPERATION(distance_high, (distances(a, b, 8, false) << 16) + c)
-BITS_OPERATION(distance_sliding, sliding_distances(a, b, c, lanes->parameter))
+BITS_OPERATION(distance_sliding, sliding_distances(a, b, c, lanes->result_type.bits, lanes->parameter))
 BITS_OPERATION(dot, dot_product(type, lanes->parameter, a, b) + c)
 BITS_OPERATION(dot_pairs, (a * b) + (c * d) + lanes->inputs[4][lane].bits)
 BITS_OPERATION(saturate_pair, saturated_bytes(lanes->result_type, sign_extend(a, 16), sign_extend(a >> 16, 16)))
@@ -319,6 +320,7 @@ static const Operation operations[] = {
     {"sad_hi",        distance_high,      "uuuu",   0,                           0},
     {"qsad_pk",       distance_sliding,   "qquq",   0,                           false},
     {"mqsad_pk",      distance_sliding,   "qquq",   0,                           true},
+    {"mqsad",         distance_sliding,   "qquq",   0,                           true},
     {"sat_pk",        saturate_pair,      "hu",     0,                           0},
     {"ashr_pk",       shift_pair,         "hssu",   0,                           0},
     {"dot2",          dot_pairs,          "dssd",   MULTIPLIES_PAIRS,            0},

@@ -138,12 +138,13 @@ static double scale_for_division(Lanes *lanes, uint32_t lane, double value, doub
     return biased_exponent(type, numerator) <= (int)number_fraction_bits(type) + 1 ? ldexp(value, scale) : value;
 }
 
-/* The sum is rounded once, after it is scaled. */
+/* The sum is rounded once, after it is scaled: where rounding it first may have made a tie, its error breaks that. */
 static double fused_and_scaled(Number type, double a, double b, double c) {
     int scale = fabs(c) >= 1 ? division_scale(type) : -division_scale(type);
     double sum = fma(a, b, c), scaled = ldexp(sum, scale), error = fma(a, b, c - sum);
-    bool is_tie = fabs(ldexp(scaled, -scale) - sum) == ldexp(DBL_TRUE_MIN, -scale - 1);
-    return is_tie && scale < 0 && error != 0 ? ldexp(nextafter(sum, copysign(INFINITY, error)), scale) : scaled;
+    bool may_tie = type.bits == 64 ? scale < 0 && fabs(ldexp(scaled, -scale) - sum) == ldexp(DBL_TRUE_MIN, -scale - 1)
+                                   : double_to_bits(sum) % 2 == 0;
+    return may_tie && error != 0 ? ldexp(nextafter(sum, copysign(INFINITY, error)), scale) : scaled;
 }
 
 static double fix_quotient(Number type, double quotient, double denominator, double numerator) {

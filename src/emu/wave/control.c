@@ -1,5 +1,7 @@
 #include "emu/wave/control.h"
 
+#include "isa/counters.h"
+
 static uint32_t immediate_field(const Step *step, uint32_t first, uint32_t width) {
     return (uint32_t)step->instruction.fields.immediate >> first & (uint32_t)low_bits(width);
 }
@@ -53,12 +55,10 @@ static void jump(Wave *wave, const Step *step) {
 /* Waits */
 
 static void wait_for_all_counts(Wave *wave, const Step *step) {
-    Generation generation = wave->target->generation;
-    uint32_t vm = immediate_field(step, 0, 4) | (generation >= GFX9 ? immediate_field(step, 14, 2) << 4 : 0);
-    uint32_t lgkm = immediate_field(step, 8, generation >= GFX10 ? 6 : 4);
-    counters_wait(wave, COUNTER_VM | COUNTER_SAMPLE, generation >= GFX11 ? immediate_field(step, 10, 6) : vm);
-    counters_wait(wave, COUNTER_LGKM, generation >= GFX11 ? immediate_field(step, 4, 6) : lgkm);
-    counters_wait(wave, COUNTER_EXPORT, immediate_field(step, generation >= GFX11 ? 0 : 4, 3));
+    CounterValues counts = isa_unpack_counters(wave->target, immediate_field(step, 0, 16));
+    counters_wait(wave, COUNTER_VM | COUNTER_SAMPLE, counts.vm);
+    counters_wait(wave, COUNTER_LGKM, counts.lgkm);
+    counters_wait(wave, COUNTER_EXPORT, counts.exp);
 }
 
 static void wait_for_count(Wave *wave, const Step *step) {

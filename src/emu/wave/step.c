@@ -85,6 +85,11 @@ static void check_declared(Wave *wave, Span span) {
                    describe_register(wave->machine, MAX(span.first, end)), end - file_start);
 }
 
+void step_check_use(Wave *wave, Span span) {
+    check_declared(wave, span);
+    counters_check(wave, wave, span, false);
+}
+
 static void prepare_checked(Wave *wave, Arena *arena, Step *step, const Instruction decoded[2]) {
     if (!step_prepare(wave->target, arena, step, decoded))
         wave_fault(wave, "the emulator does not support this instruction");

@@ -62,6 +62,9 @@ bool step_prepare(const Target *target, Arena *arena, Step *step, const Instruct
 /* Executes the wave's next instruction. */
 void step_wave(Wave *wave);
 
+/* Faults unless the current instruction may read these registers, which its operands do not name. */
+void step_check_use(Wave *wave, Span span);
+
 /* Checks and executes `changed` in place of the current instruction: it has other registers, chosen by m0. */
 void step_indexed(Wave *wave, Instruction *changed);
 
