@@ -23,10 +23,16 @@ static MachineOperand new_result(Selector *selector, const OperandInfo *info) {
     return new_words(selector, bank, isa_operand_width(selector->target, info));
 }
 
+bool needs_early_clobber(const Selector *selector, Opcode opcode) {
+    if (opcode == V_MAD_U64_U32 || opcode == V_MAD_I64_I32)
+        return has_feature(selector, FEATURE_MAD_INTRA_FWD_BUG);
+    return isa_opcodes[opcode].flags & OPCODE_EARLY_CLOBBER;
+}
+
 MachineOperand emit_operation(Selector *selector, Opcode opcode, const MachineOperand *sources, uint32_t count) {
     require_opcode(selector, opcode);
     const OperandSignature *row = isa_signature(selector->target, opcode);
-    uint32_t flags = isa_opcodes[opcode].flags;
+
     MachineInstruction *instruction = machine_create(selector->function, opcode, row->result_count, count);
     FOR_EACH_INDEX (index, row->result_count)
         *machine_result(instruction, index) = new_result(selector, &row->results[index]);
@@ -38,7 +44,7 @@ MachineOperand emit_operation(Selector *selector, Opcode opcode, const MachineOp
     if (!row->result_count)
         return NO_OPERAND;
     MachineOperand result = *machine_result(instruction, 0);
-    if (flags & OPCODE_EARLY_CLOBBER)
+    if (needs_early_clobber(selector, opcode))
         machine_result(instruction, 0)->constraints = CONSTRAINT_EARLY_CLOBBER;
     return result;
 }
@@ -89,7 +95,7 @@ void end_hoisting(Selector *selector, Hoisting hoisting) {
     selector->block = hoisting.block;
 }
 
-Temp copy_word(Selector *selector, MachineOperand word, Bank bank) {
+static Temp copy_word(Selector *selector, MachineOperand word, Bank bank) {
     if (bank == BANK_SCALAR && !is_scalar(selector, word))
         return EMIT(selector, V_READFIRSTLANE_B32, in_bank(selector, word, BANK_VECTOR)).few[0];
     MachineInstruction *copy = machine_create(selector->function, PSEUDO_COPY, 1, 1);
@@ -101,10 +107,13 @@ Temp copy_word(Selector *selector, MachineOperand word, Bank bank) {
 
 MachineOperand in_bank(Selector *selector, MachineOperand operand, Bank bank) {
     Temp temps[UINT8_MAX];
+    /* An operand needs at least one temporary. */
+    bool is_all_undefined = is_undefined(operand);
     FOR_EACH_INDEX (index, operand.width) {
         MachineOperand word = word_at(selector, operand, index);
-        bool is_there = is_one_temp(word) && temp_bank(selector->function, word.few[0]) == bank;
-        temps[index] = is_there || (index && is_undefined(word)) ? word.few[0] : copy_word(selector, word, bank);
+        bool stays = is_one_temp(word) ? temp_bank(selector->function, word.few[0]) == bank
+                                       : is_undefined(word) && (index || !is_all_undefined);
+        temps[index] = stays ? word.few[0] : copy_word(selector, word, bank);
     }
     return machine_tuple(selector->function, temps, operand.width);
 }

@@ -1,7 +1,6 @@
 #include "gcn/select/legalise.h"
 
-/* A copy is made again rather than kept unused for longer than this many instructions. */
-enum { COPY_LIFETIME = 96 };
+#include "gcn/select/copies.h"
 
 typedef enum { FIX_NOTHING, FIX_TO_SCALAR, FIX_TO_VECTOR } Fix;
 
@@ -110,13 +109,6 @@ static Fix plan_vector_source(const Selector *selector, const MachineInstruction
     return FIX_TO_SCALAR;
 }
 
-static bool has_usable_copy(const Selector *selector, Temp temp, Bank bank) {
-    const WordInfo *copy = word_info(selector, word_info(selector, temp)->copies[bank]);
-    if (!copy->block || copy->last_block < selector->block->index)
-        return false;
-    return copy->block != selector->block || selector->block->code.count - copy->last_position <= COPY_LIFETIME;
-}
-
 /* The bus goes first to sources that can be nowhere else, and last to those that are already in a vector register. */
 static uint32_t bus_turn(const Selector *selector, MachineOperand source, const OperandInfo *info) {
     if (!(info->accepts & ACCEPTS_VGPR))
@@ -151,56 +143,6 @@ uint32_t count_vector_copies(const Selector *selector, const MachineInstruction 
             count += source.width;
     }
     return count;
-}
-
-/* A word of a tuple is not hoisted, since it would only be copied again into its place. */
-static Temp cached_copy(Selector *selector, Temp temp, Bank bank, bool may_hoist) {
-    if (!has_usable_copy(selector, temp, bank)) {
-        MachineOperand word = word_at(selector, machine_temp(temp), 0);
-        const MachineLoop *loop = may_hoist ? outermost_loop_after(selector, word_info(selector, temp)->block) : NULL;
-        Hoisting hoisting = loop ? begin_hoisting(selector, loop) : (Hoisting){0};
-        Temp copy = copy_word(selector, word, bank);
-        if (loop)
-            end_hoisting(selector, hoisting);
-        word_info(selector, temp)->copies[bank] = copy;
-        word_info(selector, copy)->last_block = loop ? loop->latch->index : selector->block->index;
-    }
-    Temp copy = word_info(selector, temp)->copies[bank];
-    word_info(selector, copy)->last_position = selector->block->code.count;
-    return copy;
-}
-
-static bool is_all_in_bank(const Selector *selector, const MachineOperand *operand, Bank bank) {
-    if (operand->kind != MACHINE_TEMPS)
-        return operand->kind != MACHINE_CONSTANT && bank == BANK_SCALAR;
-    const Temp *temps = operand_temps(operand);
-    FOR_EACH_INDEX (index, operand->width)
-        if (!temps[index] || temp_bank(selector->function, temps[index]) != bank ||
-            (bank == BANK_SCALAR && word_info(selector, temps[index])->is_constant))
-            return false;
-    return true;
-}
-
-static void move_to_bank(Selector *selector, MachineOperand *operand, Bank bank) {
-    if (is_all_in_bank(selector, operand, bank))
-        return;
-    if (is_undefined(*operand) || operand->kind == MACHINE_REGISTER) {
-        MachineOperand moved = in_bank(selector, *operand, bank);
-        operand->kind = MACHINE_TEMPS;
-        operand->constant = moved.constant;
-        return;
-    }
-    Temp temps[UINT8_MAX];
-    bool may_hoist =
-        operand->width == 1 || (operand->width == 2 && bank != BANK_SCALAR && is_scalar(selector, *operand));
-    FOR_EACH_INDEX (index, operand->width) {
-        MachineOperand word = word_at(selector, *operand, index);
-        Temp temp = is_constant(word) ? constant_temp(selector, (uint32_t)word.constant) : word.few[0];
-        bool stays = !is_constant(word) && (!temp || temp_bank(selector->function, temp) == bank);
-        temps[index] = stays ? temp : cached_copy(selector, temp, bank, may_hoist);
-    }
-    operand->kind = MACHINE_TEMPS;
-    operand->constant = machine_tuple(selector->function, temps, operand->width).constant;
 }
 
 static void apply_fix(Selector *selector, MachineOperand *source, Fix fix, DataType type) {

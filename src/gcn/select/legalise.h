@@ -1,7 +1,7 @@
 /* gcn/select/legalise.h: makes every source one that its instruction can encode, whatever registers it gets.
  *
  * This is the one place that knows of banks, inline constants, literals and the constant bus. What does not fit is
- * copied; a copy serves the rest of its block, and one that a loop needs is made ahead of the loop. */
+ * copied. */
 #pragma once
 
 #include "gcn/select/selector.h"

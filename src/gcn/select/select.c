@@ -4,6 +4,7 @@
 #include "gcn/select/abi/abi.h"
 #include "gcn/select/alu/alu.h"
 #include "gcn/select/banks.h"
+#include "gcn/select/combine/combine.h"
 #include "gcn/select/control.h"
 #include "gcn/select/intrinsics/intrinsics.h"
 #include "gcn/select/legalise.h"
@@ -93,7 +94,7 @@ void gcn_select(MachineFunction *function) {
         .target = function->target,
         .source = source,
         .scratch = scratch,
-        .facts = {.function = source, .arena = scratch, .wave_size = function->target->wave_size},
+        .facts = {.function = source, .arena = scratch, .wave_size = function->target->wave_size, .is_lowered = true},
         .values = NEW_ARRAY(scratch, MachineOperand, source->value_count),
         .banks = NEW_ARRAY(scratch, uint8_t, source->value_count),
         .frame_offsets = NEW_ARRAY(scratch, uint32_t, source->value_count),
@@ -108,6 +109,8 @@ void gcn_select(MachineFunction *function) {
         select_block(&selector, block);
     selector.is_scalar = false;
     gcn_remove_dead_code(function);
+    if (function->options->level)
+        combine_instructions(&selector);
     legalise_operands(&selector);
     arena_release(scratch, mark);
 }

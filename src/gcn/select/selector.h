@@ -9,17 +9,18 @@
 
 enum { WORD_BITS = 32, HALF_BITS = 16, WORD_BYTES = 4, WIDEST_OPERAND = 32 };
 
+typedef struct Copy Copy;
+
 /* What selection knows of a temporary. */
 typedef struct {
-    MachineBlock *block; /* where it is defined; NULL for a constant */
+    MachineBlock *block;      /* where it is defined; NULL for a constant */
+    Copy *copies[BANK_COUNT]; /* the latest in each bank */
     uint32_t constant;
-    uint32_t use_count;      /* from the start of combining */
-    Temp copies[BANK_COUNT]; /* the latest in each bank */
-    uint8_t leading_zeros;   /* at least so many */
-    bool is_constant;        /* it has no definition: it stands for `constant` in a tuple */
-    bool is_whole_mask;      /* a lane mask that is 0 or all ones */
-    uint32_t last_block;     /* of a copy: the last block that may use it */
-    uint32_t last_position;  /* of a copy: where it was last needed */
+    uint32_t use_count;    /* from the start of combining */
+    uint32_t last_block;   /* of a global's address: the last block that may use it */
+    uint8_t leading_zeros; /* at least so many */
+    bool is_constant;      /* it has no definition: it stands for `constant` in a tuple */
+    bool is_whole_mask;    /* a lane mask that is 0 or all ones */
 } WordInfo;
 
 typedef struct {
@@ -34,6 +35,7 @@ typedef struct {
     uint8_t *banks; /* Bank, by Value.id */
     ARRAY(WordInfo) words;        /* by Temp */
     NumberMap constant_words;
+    NumberMap tuple_copies;    /* see copies.c */
     NumberMap displaced_bases; /* see memory/address.c */
     MachineOperand inputs[INPUT_COUNT];
     MachineOperand packed_workitem_ids, return_address;
@@ -46,6 +48,7 @@ typedef struct {
     MachineInstruction *last;
     const Value *scc_holds;
     MachineOperand m0_holds;
+    uint32_t last_pinned; /* while combining: the position of the last instruction that nothing may cross */
 } Selector;
 
 /* Operands. */
@@ -108,8 +111,6 @@ MachineOperand words_at(Selector *selector, MachineOperand operand, uint32_t fir
 /* The parts' words, in order. */
 MachineOperand join(Selector *selector, const MachineOperand *parts, uint32_t count);
 MachineOperand pair(Selector *selector, MachineOperand low, MachineOperand high);
-/* A new temporary of the bank that holds the word. */
-Temp copy_word(Selector *selector, MachineOperand word, Bank bank);
 /* The operand as temporaries of the bank. From a vector bank to the scalar one, it takes the first active lane. */
 MachineOperand in_bank(Selector *selector, MachineOperand operand, Bank bank);
 
@@ -147,6 +148,7 @@ static inline bool can_absorb(const Value *user, const Value *inner) {
  * it is fixed, is the result's old value. Fails where the target lacks the opcode. */
 MachineOperand emit_operation(Selector *selector, Opcode opcode, const MachineOperand *sources, uint32_t count);
 #define EMIT(selector, opcode, ...) emit_operation(selector, opcode, OPERAND_LIST(__VA_ARGS__))
+bool needs_early_clobber(const Selector *selector, Opcode opcode);
 /* An instruction with a side effect, and no operand but its immediate. */
 void emit_control(Selector *selector, uint32_t opcode, int32_t immediate);
 /* Adds an instruction that the caller has filled in. */

@@ -53,6 +53,9 @@ InputPlace callee_input_place(const Selector *selector, Input input) {
         [INPUT_DISPATCH_ID] = {10, 2},    [INPUT_WORKGROUP_ID_X] = {12, 1}, [INPUT_WORKGROUP_ID_Y] = {13, 1},
         [INPUT_WORKGROUP_ID_Z] = {14, 1}, [INPUT_LDS_KERNEL_ID] = {15, 1},
     };
+    /* Without a loader that makes queues, callees find the grid's sizes through the kernel's arguments instead. */
+    if (selector->target->os == OS_NONE && (input == INPUT_KERNARG_PTR || input == INPUT_QUEUE_PTR))
+        return input == INPUT_KERNARG_PTR ? places[INPUT_QUEUE_PTR] : (InputPlace){0};
     bool is_group_id = input >= INPUT_WORKGROUP_ID_X && input <= INPUT_WORKGROUP_ID_Z;
     return is_group_id && has_feature(selector, FEATURE_ARCHITECTED_SGPRS) ? (InputPlace){0} : places[input];
 }

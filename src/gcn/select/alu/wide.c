@@ -58,10 +58,7 @@ static MachineOperand multiply_words(Selector *selector, MachineOperand a, Machi
         MachineOperand high = word_binary(selector, is_signed ? WORD_SMUL_HIGH : WORD_UMUL_HIGH, a, b);
         return wide_add(selector, pair(selector, low, high), addend);
     }
-    MachineOperand result = EMIT(selector, fused, a, b, addend);
-    if (has_feature(selector, FEATURE_MAD_INTRA_FWD_BUG))
-        machine_result(selector->last, 0)->constraints = CONSTRAINT_EARLY_CLOBBER;
-    return result;
+    return EMIT(selector, fused, a, b, addend);
 }
 
 static MachineOperand multiply_add(Selector *selector, const Value *product, MachineOperand addend) {

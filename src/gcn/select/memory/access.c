@@ -143,8 +143,9 @@ static uint32_t next_piece(const Selector *selector, Path path, uint32_t bytes, 
 }
 
 /* LDS moves 8 or 16 bytes that are not aligned to their size as two halves, in one instruction. */
-static bool needs_two_halves(const Value *access, const Address *address, uint32_t bytes) {
-    return address->path == PATH_LDS && (bytes == 8 || bytes == 16) && alignment_of(access) * 2 == bytes;
+static bool needs_two_halves(Selector *selector, const Value *access, const Address *address, uint32_t bytes) {
+    return address->path == PATH_LDS && (bytes == 8 || bytes == 16) && alignment_of(access) * 2 == bytes &&
+           ~known_bits(&selector->facts, ir_operand(access, 0)).zeros & (bytes - 1);
 }
 
 static void address_two_halves(Selector *selector, Address *address, uint32_t half_bytes) {
@@ -192,7 +193,7 @@ MachineOperand select_load(Selector *selector, const Value *load) {
     Address address = vector_address(selector, pointer, next_piece(selector, PATH_FLAT, bytes, 0) < bytes ? bytes : 0);
     order_before(selector, load, &address.fields);
     MachineOperand result;
-    if (needs_two_halves(load, &address, bytes)) {
+    if (needs_two_halves(selector, load, &address, bytes)) {
         address_two_halves(selector, &address, bytes / 2);
         result =
             emit_access(selector, bytes == 8 ? DS_READ2_B32 : DS_READ2_B64, &address, bytes / WORD_BYTES, NO_OPERAND);
@@ -211,7 +212,7 @@ void select_store(Selector *selector, const Value *store) {
     MachineOperand data = value_of(selector, stored);
     Address address = vector_address(selector, ir_operand(store, 0), 0);
     order_before(selector, store, &address.fields);
-    if (needs_two_halves(store, &address, bytes)) {
+    if (needs_two_halves(selector, store, &address, bytes)) {
         uint32_t half = data.width / 2u;
         address_two_halves(selector, &address, bytes / 2);
         address.extra = words_at(selector, data, half, half);

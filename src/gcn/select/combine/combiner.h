@@ -1,0 +1,38 @@
+/* gcn/select/combine/combiner.h: what the combines share.
+ * A combine is given an instruction, and returns one that makes the same results in its place, or NULL. */
+#pragma once
+
+#include "gcn/select/selector.h"
+
+/* The instruction that makes the word, if that is a real one with its usual encoding and no modifier on its result. */
+MachineInstruction *plain_definition(const Selector *selector, MachineOperand word);
+/* The instruction that makes the word, if this is its only use and the instruction could run here instead. */
+MachineInstruction *movable_definition(const Selector *selector, MachineOperand word);
+/* Both of those. */
+MachineInstruction *sole_definition(const Selector *selector, MachineOperand word);
+bool is_plain_instruction(const MachineInstruction *instruction);
+/* A copy that is in no block, with room for further sources. */
+MachineInstruction *clone_instruction(Selector *selector, const MachineInstruction *instruction, uint32_t more_sources);
+/* Whether the target has the instruction's modifiers in its encoding, given suitable registers. */
+bool is_encodable(const Selector *selector, const MachineInstruction *instruction);
+
+/* rules.c */
+typedef struct {
+    uint8_t first[OPCODE_COUNT]; /* by the root's opcode: one more than the number of its first rule, or 0 */
+} RuleIndex;
+void index_rules(RuleIndex *index);
+MachineInstruction *apply_rules(Selector *selector, const RuleIndex *index, const MachineInstruction *root);
+
+/* parts.c: SDWA, op_sel and the halves of true16. */
+MachineInstruction *read_parts(Selector *selector, const MachineInstruction *user);
+MachineInstruction *write_part(Selector *selector, const MachineInstruction *placing);
+
+/* bytes.c */
+MachineInstruction *gather_bytes(Selector *selector, const MachineInstruction *root);
+
+/* modifiers.c */
+MachineInstruction *fold_clamp(Selector *selector, const MachineInstruction *median);
+MachineInstruction *fold_dpp(Selector *selector, const MachineInstruction *user);
+
+/* lds_pairs.c: joins LDS accesses from one base, within the current block. */
+void pair_lds_accesses(Selector *selector);

@@ -1,0 +1,82 @@
+/* Folds a clamp into the instruction before it, and a DPP move into the one after. */
+#include "gcn/select/combine/combiner.h"
+
+static bool may_clamp(Opcode opcode, DataType type) {
+    const OpcodeInfo *row = &isa_opcodes[opcode];
+    return (row->unit == UNIT_VALU || row->unit == UNIT_TRANSCENDENTAL) && row->result_count == 1 &&
+           row->results[0].type == type && !(row->flags & (OPCODE_READS_RESULT | OPCODE_READS_VCC));
+}
+
+/* The clamp bit turns a NaN into zero, as the median does. */
+MachineInstruction *fold_clamp(Selector *selector, const MachineInstruction *median) {
+    enum { FLOAT_ONE = 0x3f800000, HALF_ONE = 0x3c00 };
+    bool is_half = median->opcode == V_MED3_F16;
+    const MachineOperand *sources = machine_source(median, 0);
+    if ((median->opcode != V_MED3_F32 && !is_half) || !is_constant_of(sources[1], 0) ||
+        !is_constant_of(sources[2], is_half ? HALF_ONE : FLOAT_ONE) || sources[0].modifiers || sources[2].modifiers)
+        return NULL;
+    const MachineInstruction *definition = sole_definition(selector, sources[0]);
+
+    if (!definition || !may_clamp(definition->opcode, is_half ? DATA_HALF : DATA_FLOAT))
+        return NULL;
+    MachineInstruction *clamped = clone_instruction(selector, definition, 0);
+    *machine_result(clamped, 0) = *machine_result(median, 0);
+    clamped->fields.flags |= FIELD_CLAMP;
+    return is_encodable(selector, clamped) ? clamped : NULL;
+}
+
+/* Whether the operation gives its second source when this is its first. */
+static bool is_identity(Opcode opcode, MachineOperand word) {
+    switch (opcode) {
+    case V_ADD_U32:
+    case V_OR_B32:
+    case V_XOR_B32:
+    case V_MAX_U32: return is_constant_of(word, 0);
+    case V_AND_B32:
+    case V_MIN_U32: return is_constant_of(word, UINT32_MAX);
+    case V_MIN_I32: return is_constant_of(word, INT32_MAX);
+    case V_MAX_I32: return is_constant_of(word, (uint32_t)INT32_MIN);
+    default: return false;
+    }
+}
+
+static const MachineInstruction *sole_dpp_move(const Selector *selector, MachineOperand word) {
+    const MachineInstruction *move = movable_definition(selector, word);
+    return move && move->opcode == V_MOV_B32 && move->encoding >= ENCODING_DPP ? move : NULL;
+}
+
+/* A lane that the move leaves alone is left alone by the user too, so its old value must give the right answer. */
+MachineInstruction *fold_dpp(Selector *selector, const MachineInstruction *user) {
+    enum { ALL_ROWS = 0xf, ALL_BANKS = 0xf };
+    const OpcodeInfo *row = &isa_opcodes[user->opcode];
+    if (row->format < FORMAT_VOP1 || row->format > FORMAT_VOP2 || row->result_count != 1 || !row->source_count ||
+        user->source_count != row->source_count || row->source_count > 2)
+        return NULL;
+    uint32_t side = row->source_count == 2 && !sole_dpp_move(selector, *machine_source(user, 0));
+    const MachineInstruction *move = sole_dpp_move(selector, *machine_source(user, side));
+    Opcode opcode = !side || row->flags & OPCODE_COMMUTATIVE ? user->opcode : row->swapped;
+    if (!move || !opcode || !isa_has_encoding(selector->target, opcode, move->encoding) ||
+        machine_result(user, 0)->width != 1)
+        return NULL;
+    MachineOperand other = row->source_count == 2 ? *machine_source(user, !side) : NO_OPERAND;
+    bool has_old_value = move->source_count > 1;
+    bool writes_all =
+        move->encoding == ENCODING_DPP8 || (move->fields.row_mask == ALL_ROWS && move->fields.bank_mask == ALL_BANKS);
+    if ((other.kind && is_scalar(selector, other)) ||
+        (has_old_value ? !is_identity(opcode, *machine_source(move, 1)) : !writes_all))
+        return NULL;
+    MachineInstruction *folded = clone_instruction(selector, user, has_old_value);
+    folded->opcode = (uint16_t)opcode;
+    folded->encoding = move->encoding;
+    folded->fields = move->fields;
+    *machine_source(folded, 0) = with_modifiers(*machine_source(move, 0), machine_source(user, side)->modifiers);
+    if (other.kind)
+        *machine_source(folded, 1) = other;
+    if (has_old_value) {
+        other.constraints = CONSTRAINT_TIED;
+        *machine_source(folded, 2) = other;
+    } else if (move->encoding == ENCODING_DPP) {
+        folded->fields.flags |= FIELD_BOUND_CTRL;
+    }
+    return is_encodable(selector, folded) ? folded : NULL;
+}

@@ -1,0 +1,96 @@
+#include "gcn/select/copies.h"
+
+/* A copy is made again rather than kept unused for longer than this many instructions. */
+enum { COPY_LIFETIME = 96 };
+
+struct Copy {
+    MachineOperand original, copy;
+    const MachineBlock *block;
+    uint32_t last_block;    /* that may use it */
+    uint32_t last_position; /* in `block`, where it was last used */
+};
+
+static bool is_usable(const Selector *selector, const Copy *copy) {
+    if (!copy || copy->last_block < selector->block->index)
+        return false;
+    return copy->block != selector->block || selector->block->code.count - copy->last_position <= COPY_LIFETIME;
+}
+
+bool has_usable_copy(const Selector *selector, Temp temp, Bank bank) {
+    return is_usable(selector, word_info(selector, temp)->copies[bank]);
+}
+
+bool is_all_in_bank(const Selector *selector, const MachineOperand *operand, Bank bank) {
+    if (operand->kind != MACHINE_TEMPS)
+        return operand->kind != MACHINE_CONSTANT && bank == BANK_SCALAR;
+    const Temp *temps = operand_temps(operand);
+    bool has_any = false;
+    FOR_EACH_INDEX (index, operand->width) {
+        Temp temp = temps[index];
+        if (temp && (temp_bank(selector->function, temp) != bank ||
+                     (bank == BANK_SCALAR && word_info(selector, temp)->is_constant)))
+            return false;
+        has_any |= temp != NO_TEMP;
+    }
+    return has_any;
+}
+
+/* The last block that defines any of the words, or NULL where all are constants. */
+static const MachineBlock *latest_block(const Selector *selector, MachineOperand operand) {
+    const MachineBlock *latest = NULL;
+    FOR_EACH_TEMP (temp, &operand, 1) {
+        const MachineBlock *block = word_info(selector, temp)->block;
+        latest = block && (!latest || block->index > latest->index) ? block : latest;
+    }
+    return latest;
+}
+
+static Copy *make_copy(Selector *selector, MachineOperand original, Bank bank) {
+    const MachineLoop *loop = outermost_loop_after(selector, latest_block(selector, original));
+    Hoisting hoisting = loop ? begin_hoisting(selector, loop) : (Hoisting){0};
+    Copy copy = {original, in_bank(selector, original, bank), selector->block,
+                 loop ? loop->latch->index : selector->block->index, 0};
+    if (loop)
+        end_hoisting(selector, hoisting);
+    return arena_copy(selector->scratch, &copy, sizeof copy);
+}
+
+static Copy *copy_of_word(Selector *selector, MachineOperand word, Bank bank) {
+    Temp temp = is_constant(word) ? constant_temp(selector, (uint32_t)word.constant) : word.few[0];
+    if (!has_usable_copy(selector, temp, bank)) {
+        Copy *copy = make_copy(selector, word, bank);
+        word_info(selector, temp)->copies[bank] = copy;
+    }
+    return word_info(selector, temp)->copies[bank];
+}
+
+static Copy *copy_of_tuple(Selector *selector, MachineOperand tuple, Bank bank) {
+    uint64_t key = hash_mix(bank, is_constant(tuple) ? tuple.constant : 0);
+    FOR_EACH_TEMP (temp, &tuple, 1)
+        key = hash_mix(key, temp);
+    void **slot = number_map_slot(selector->scratch, &selector->tuple_copies, key >> 1);
+    Copy *copy = *slot;
+    if (!is_usable(selector, copy) || !same_words(copy->original, tuple) ||
+        !is_all_in_bank(selector, &copy->copy, bank))
+        *slot = copy = make_copy(selector, tuple, bank);
+    return copy;
+}
+
+void move_to_bank(Selector *selector, MachineOperand *operand, Bank bank) {
+    if (is_all_in_bank(selector, operand, bank))
+        return;
+    MachineOperand moved;
+    if (operand->kind == MACHINE_REGISTER) {
+        moved = in_bank(selector, *operand, bank);
+    } else {
+        Copy *copy =
+            operand->width == 1 ? copy_of_word(selector, *operand, bank) : copy_of_tuple(selector, *operand, bank);
+        copy->last_position = selector->block->code.count;
+        moved = copy->copy;
+    }
+    moved.modifiers = operand->modifiers;
+    moved.part = operand->part;
+    moved.constraints = operand->constraints;
+    moved.tied_result = operand->tied_result;
+    *operand = moved;
+}
