@@ -84,6 +84,11 @@ static int reciprocal(mpfr_ptr result, mpfr_srcptr a, mpfr_rnd_t rounding) {
     return mpfr_ui_div(result, 1, a, rounding);
 }
 
+static int reciprocal_root(mpfr_ptr result, mpfr_srcptr a, mpfr_rnd_t rounding) {
+    mpfr_sqrt(result, a, rounding);
+    return reciprocal(result, result, rounding);
+}
+
 static int fraction(mpfr_ptr result, mpfr_srcptr a, mpfr_rnd_t rounding) {
     mpfr_exp_t exponent;
     return mpfr_frexp(&exponent, result, a, rounding);
@@ -120,6 +125,10 @@ static const Case approximate_cases[] = {
     {"%r = fdiv $ %a, %b, !fpmath !{float 2.5}", FLOAT, .binary = mpfr_div, .ulps = 2.5},
     {"%r = fdiv $ 1.0, %a, !fpmath !{float 1.0}", FLOAT, .unary = reciprocal, .ulps = 1},
     {CALL1("sqrt") ", !fpmath !{float 1.0}", FLOAT, .unary = mpfr_sqrt, .ulps = 1},
+    {"%s = call contract $ @llvm.sqrt($ %a), !fpmath !{float 1.0}\n%r = fdiv contract $ 1.0, %s, !fpmath !{float 1.0}",
+     FLOAT, .unary = reciprocal_root, .ulps = 2},
+    {"%s = call contract $ @llvm.sqrt($ %a)\n%r = fdiv contract $ 1.0, %s", HALF | DOUBLE, .unary = reciprocal_root,
+     .ulps = 2},
     {CALL1("exp"), HALF | FLOAT, .unary = mpfr_exp, .ulps = 2},
     {CALL1("exp2"), HALF | FLOAT, .unary = mpfr_exp2, .ulps = 1},
     {CALL1("exp10"), HALF | FLOAT, .unary = mpfr_exp10, .ulps = 2},
@@ -188,7 +197,7 @@ static void check_cases(const Case *cases, uint32_t count, uint32_t lanes) {
             FOR_EACH_GPU(gpu) {
                 if (test->formats & 1U << format && !gpu->is_r600)
                     check_on(gpu, test, &formats[format], lanes, false);
-                if (1U << format == FLOAT && (test->is_for_r600 || !gpu->is_r600))
+                if ((test->formats & 1U << format) == FLOAT && (test->is_for_r600 || !gpu->is_r600))
                     check_on(gpu, test, &formats[format], lanes, true);
             }
         }

@@ -258,9 +258,8 @@ Value *lower_store(Emitter *out, Value *store) {
 
 Value *lower_atomic(Emitter *out, Value *atomic) {
     if (atomic->type.kind == TYPE_BFLOAT) {
-        Type pair = type_with_lanes(I16_TYPE, 2);
-        Value *data = with_type(out, ir_operand(atomic, 1), pair);
-        return with_type(out, repeat(out, atomic, pair, VALUES(ir_operand(atomic, 0), data)), atomic->type);
+        Value *data = with_type(out, ir_operand(atomic, 1), PAIR_TYPE);
+        return with_type(out, repeat(out, atomic, PAIR_TYPE, VALUES(ir_operand(atomic, 0), data)), atomic->type);
     }
     return keep_access(out, atomic);
 }

@@ -25,6 +25,7 @@ struct Emitter {
     Lowerer *lower; /* applied to each new instruction; may be NULL */
 
     ARRAY(struct SplitPhi) split_phis;
+    NumberMap roots;       /* by the id of an expanded square root: what it was */
     Value *result_address; /* where a result too large for registers goes */
 };
 
@@ -32,6 +33,7 @@ struct Emitter {
 #define I16_TYPE INT_TYPE(16)
 #define I32_TYPE INT_TYPE(32)
 #define I64_TYPE INT_TYPE(64)
+#define PAIR_TYPE type_with_lanes(I16_TYPE, 2)
 #define F16_TYPE FLOAT_TYPE(16)
 #define F32_TYPE FLOAT_TYPE(32)
 #define F64_TYPE FLOAT_TYPE(64)

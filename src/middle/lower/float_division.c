@@ -10,6 +10,8 @@
 /* The error of a product with the hardware's reciprocal, which is what OpenCL allows. */
 #define RECIPROCAL_PRODUCT_ULPS 2.5f
 
+enum { OWN_ROOT_CLASSES = CLASS_NEGATIVE_ZERO | CLASS_POSITIVE_ZERO | CLASS_POSITIVE_INFINITY };
+
 static Value *estimate_reciprocal(Emitter *out, Value *value) {
     return APPLY(out, INTRINSIC_AMDGCN_RCP, value);
 }
@@ -46,10 +48,50 @@ static Value *times_numerator(Emitter *out, const Value *division, Value *recipr
 }
 
 static Value *divide_by_estimate(Emitter *out, const Value *division) {
-    Value *denominator = ir_operand(division, 1);
-    if (ir_is_intrinsic(denominator, INTRINSIC_AMDGCN_SQRT) && (division->flags & denominator->flags & FLAG_CONTRACT))
-        return times_numerator(out, division, APPLY(out, INTRINSIC_AMDGCN_RSQ, ir_operand(denominator, 0)));
-    return times_numerator(out, division, estimate_reciprocal(out, denominator));
+    return times_numerator(out, division, estimate_reciprocal(out, ir_operand(division, 1)));
+}
+
+/* A square root that may be contracted with a division by it. */
+typedef struct {
+    Value *operand;
+    bool is_approximate;
+    bool allows_estimate;
+} Root;
+
+/* An estimate of the operand to the power of one half, or minus one half, that keeps a float's denormals. */
+static Value *estimate_root(Emitter *out, Root root, Intrinsic estimate) {
+    enum { DENORMAL_SCALE = 32 };
+    if (root.operand->type.bits == 16 || root.is_approximate || !float_may_be_denormal(out, root.operand))
+        return APPLY(out, estimate, root.operand);
+    Value *is_denormal = compare_real(out, FCMP_OLT, root.operand, FLT_MIN);
+    Value *scaled = scale_where(out, is_denormal, root.operand, DENORMAL_SCALE);
+    int32_t correction = estimate == INTRINSIC_AMDGCN_RSQ ? DENORMAL_SCALE / 2 : -DENORMAL_SCALE / 2;
+    return scale_where(out, is_denormal, APPLY(out, estimate, scaled), correction);
+}
+
+/* One step of the series for (1 - error)^-1/2, to its square term. Where the estimate is zero or infinite, it stands
+ * for the operand too, and so comes out unchanged. */
+static Value *double_reciprocal_root(Emitter *out, Value *value) {
+    Value *estimate = APPLY(out, INTRINSIC_AMDGCN_RSQ, value);
+    value = choose(out, is_in_classes(out, value, OWN_ROOT_CLASSES), estimate, value);
+    Value *error = fused_subtract(out, real(out, F64_TYPE, 1), binary(out, OP_FMUL, value, estimate), estimate);
+    Value *series = APPLY(out, INTRINSIC_FMA, error, real(out, F64_TYPE, 0.375), real(out, F64_TYPE, 0.5));
+    Value *step = binary(out, OP_FMUL, estimate, error);
+    return APPLY(out, INTRINSIC_FMA, step, series, estimate);
+}
+
+/* NULL where the denominator is no square root, or the IR does not allow the two to be done as one. */
+static Value *divide_by_root(Emitter *out, const Value *division) {
+    const Root *root = number_map_get(&out->roots, ir_operand(division, 1)->id);
+    bool is_approximate = division->flags & FLAG_APPROXIMATE;
+    bool may_multiply = is_unit(ir_operand(division, 0)) || is_approximate || (division->flags & FLAG_ALLOW_RECIPROCAL);
+    if (!root || !(division->flags & FLAG_CONTRACT) || !may_multiply)
+        return NULL;
+    if (division->type.bits == 64)
+        return times_numerator(out, division, double_reciprocal_root(out, root->operand));
+    if (!root->allows_estimate || (division->type.bits == 32 && !is_approximate && division->allowed_ulps < 1))
+        return NULL;
+    return times_numerator(out, division, estimate_root(out, *root, INTRINSIC_AMDGCN_RSQ));
 }
 
 /* A quotient of halves is either a half, or a midpoint of two, or more than 2^-23 of itself from any midpoint. So one
@@ -162,6 +204,9 @@ Value *lower_float_division(Emitter *out, Value *division) {
         return float_repeat_wider(out, division, F32_TYPE);
     if (target_is_r600(out->target))
         return division;
+    Value *quotient = divide_by_root(out, division);
+    if (quotient)
+        return quotient;
     if (type.bits == 16) {
         bool is_enough = is_approximate || (division->flags & FLAG_ALLOW_RECIPROCAL) || is_unit(numerator);
         return is_enough ? divide_by_estimate(out, division) : divide_halves(out, numerator, denominator);
@@ -207,27 +252,20 @@ static Value *exact_root(Emitter *out, Value *value) {
     if (!is_double && !out->function->flushes_float_denormals)
         return scale_where(out, is_small, root_by_neighbours(out, scaled), -exponent / 2);
     Value *root = scale_where(out, is_small, root_by_iteration(out, scaled, is_double ? 2 : 1), -exponent / 2);
-    Value *is_own_root =
-        is_in_classes(out, scaled, CLASS_NEGATIVE_ZERO | CLASS_POSITIVE_ZERO | CLASS_POSITIVE_INFINITY);
-    return choose(out, is_own_root, scaled, root);
+    return choose(out, is_in_classes(out, scaled, OWN_ROOT_CLASSES), scaled, root);
 }
 
 Value *lower_square_root(Emitter *out, Value *call) {
-    enum { DENORMAL_SCALE = 32 };
     Type type = call->type;
-    Value *value = ir_operand(call, 0);
     if (!is_register_type(out->target, type))
         return float_repeat_wider(out, call, F32_TYPE);
     if (target_is_r600(out->target))
         emitter_refuse(out, "llvm.sqrt", type);
-    bool is_approximate = call->flags & FLAG_APPROXIMATE;
-    if (type.bits == 64 || (type.bits == 32 && !is_approximate && call->allowed_ulps < 1))
-        return exact_root(out, value);
-    if (type.bits == 16 || is_approximate || !float_may_be_denormal(out, value)) {
-        Value estimate = {.operation = OP_INTRINSIC, .intrinsic = INTRINSIC_AMDGCN_SQRT, .flags = call->flags};
-        return repeat(out, &estimate, type, &value, 1);
-    }
-    Value *is_denormal = compare_real(out, FCMP_OLT, value, FLT_MIN);
-    Value *scaled = scale_where(out, is_denormal, value, DENORMAL_SCALE);
-    return scale_where(out, is_denormal, APPLY(out, INTRINSIC_AMDGCN_SQRT, scaled), -DENORMAL_SCALE / 2);
+    Root root = {.operand = ir_operand(call, 0), .is_approximate = call->flags & FLAG_APPROXIMATE};
+    root.allows_estimate = type.bits == 16 || (type.bits == 32 && (root.is_approximate || call->allowed_ulps >= 1));
+    Value *result =
+        root.allows_estimate ? estimate_root(out, root, INTRINSIC_AMDGCN_SQRT) : exact_root(out, root.operand);
+    if ((call->flags & FLAG_CONTRACT) && result->block)
+        *number_map_slot(out->scratch, &out->roots, result->id) = arena_copy(out->scratch, &root, sizeof root);
+    return result;
 }

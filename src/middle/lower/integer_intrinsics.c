@@ -96,7 +96,7 @@ static Value *saturate(Emitter *out, const Value *call, Operation operation, boo
 /* The low half of `high` and `low` joined and shifted right, by less than their width. */
 static Value *funnel_by_constant(Emitter *out, Value *high, Value *low, uint32_t distance) {
     Type type = low->type;
-    if (type.bits % WORD_BITS || !is_native_intrinsic(out->target, INTRINSIC_FSHR, I32_TYPE)) {
+    if (type.bits % WORD_BITS) {
         Value *upper = with_constant(out, OP_SHL, high, type.bits - distance);
         return binary(out, OP_OR, upper, with_constant(out, OP_LSHR, low, distance));
     }
@@ -143,6 +143,21 @@ static Value *funnel_distance(Emitter *out, Value *amount) {
     return distance;
 }
 
+/* Of 16 bits, or a pair of them, all in that type. */
+static Value *funnel_halves(Emitter *out, const Value *call, bool is_left) {
+    Operation toward = is_left ? OP_SHL : OP_LSHR;
+    Operation away = is_left ? OP_LSHR : OP_SHL;
+    Value *kept = ir_operand(call, !is_left);
+    Value *entering = ir_operand(call, is_left);
+    Value *amount = ir_operand(call, 2);
+    bool is_rotation = kept == entering;
+    Value *rest = is_rotation ? negate(out, amount) : binary(out, OP_XOR, amount, constant(out, call->type, 15));
+    if (!is_rotation)
+        entering = with_constant(out, away, entering, 1);
+    entering = binary(out, away, entering, with_constant(out, OP_AND, rest, 15));
+    return binary(out, OP_OR, binary(out, toward, kept, with_constant(out, OP_AND, amount, 15)), entering);
+}
+
 static Value *funnel_shift(Emitter *out, const Value *call, bool is_left) {
     uint32_t bits = call->type.bits;
     Value *high = ir_operand(call, 0);
@@ -150,6 +165,8 @@ static Value *funnel_shift(Emitter *out, const Value *call, bool is_left) {
     Value *amount = ir_operand(call, 2);
     if (!ir_is_constant(amount) && is_native_intrinsic(out->target, INTRINSIC_FSHR, call->type))
         return funnel_word_left(out, high, low, amount);
+    if (!ir_is_constant(amount) && bits == 16 && is_register_type(out->target, call->type))
+        return funnel_halves(out, call, is_left);
     Value *distance = funnel_distance(out, amount);
     if (is_constant_equal(distance, 0))
         return is_left ? high : low;

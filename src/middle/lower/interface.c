@@ -120,6 +120,14 @@ static bool reads_argument_segment(const Function *kernel) {
     return kernel->inputs & INPUT_BIT(INPUT_IMPLICITARG_PTR);
 }
 
+/* R600 has no calls, so once inlining is over nothing can receive a function's result. */
+static void discard_result(Function *function) {
+    FOR_EACH_BLOCK (block, function) {
+        if (block->last->operation == OP_RETURN && block->last->operand_count)
+            ir_set_operand(block->last, 0, ir_undef(function, function->signature.result.type));
+    }
+}
+
 void lower_module_interface(Module *module, const MiddleOptions *options) {
     Arena *scratch = module->context->scratch;
     ArenaMark mark = arena_mark(scratch);
@@ -129,7 +137,11 @@ void lower_module_interface(Module *module, const MiddleOptions *options) {
     spread_inputs_to_callers(&graph, scratch);
     FOR_EACH_INDEX (index, graph.nodes.count) {
         Function *function = graph.nodes.items[index]->function;
-        if (function->signature.convention != CONVENTION_KERNEL || !function->global->is_defined)
+        if (!function->global->is_defined)
+            continue;
+        if (target_is_r600(options->target) && !function_is_entry_point(function))
+            discard_result(function);
+        if (function->signature.convention != CONVENTION_KERNEL)
             continue;
         lay_out_kernel_arguments(function, options->target);
         if (reads_argument_segment(function))

@@ -193,11 +193,6 @@ static bool is_native_call(const Emitter *out, const Value *call) {
     return intrinsic != INTRINSIC_LDEXP;
 }
 
-static bool is_number_pair_choice(const Emitter *out, const Value *call) {
-    return (call->intrinsic == INTRINSIC_MINIMUMNUM || call->intrinsic == INTRINSIC_MAXIMUMNUM) &&
-           is_native_intrinsic(out->target, INTRINSIC_MINNUM, call->type);
-}
-
 /* The table lists first what works on each lane alone, then the reductions, and then all else. */
 Value *lower_intrinsic(Emitter *out, Value *call) {
     Intrinsic intrinsic = call->intrinsic;
@@ -210,7 +205,7 @@ Value *lower_intrinsic(Emitter *out, Value *call) {
     Value *first = ir_operand(call, 0);
     if (intrinsic == INTRINSIC_ARITHMETIC_FENCE)
         return first;
-    if (first->type.lanes && !is_number_pair_choice(out, call))
+    if (first->type.lanes && !(first->type.lanes == 2 && is_lowered_in_pairs(out->target, intrinsic, first->type)))
         return lower_by_lanes(out, call);
     if (intrinsic == INTRINSIC_PTRMASK)
         return mask_pointer(out, call);

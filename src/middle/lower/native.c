@@ -60,10 +60,10 @@ static const NativeRow intrinsic_rows[] = {
     [INTRINSIC_CTLZ]         = {.gcn = I32, .r600 = I32},
     [INTRINSIC_CTTZ]         = {.gcn = I32, .r600 = I32},
     [INTRINSIC_BITREVERSE]   = {.gcn = I32},
-    [INTRINSIC_FSHR]         = {.gcn = I32},
+    [INTRINSIC_FSHR]         = {.gcn = I32, .r600 = I32},
 
     [INTRINSIC_FABS]         = {.gcn = FLOATS | PAIR_F16,            .r600 = F32 | F64},
-    [INTRINSIC_COPYSIGN]     = {.gcn = FLOATS},
+    [INTRINSIC_COPYSIGN]     = {.gcn = FLOATS,                       .r600 = F32},
     [INTRINSIC_CANONICALIZE] = {.gcn = FLOATS | PAIR_F16},
     [INTRINSIC_FMA]          = {.gcn = FLOATS | PAIR_F16 | PAIR_F32, .r600 = F32},
     [INTRINSIC_FMULADD]      = {.gcn = FLOATS | PAIR_F16 | PAIR_F32, .r600 = F32},

@@ -2,7 +2,9 @@
 
 #include "middle/lower/pieces.h"
 
-enum { MOST_LANEWISE_OPERANDS = 4 };
+enum { MOST_LANEWISE_OPERANDS = 4, PERMUTE_INTERLEAVE_HIGH_BYTES = 0x07030501 };
+
+#define HIGH_BYTES 0xff00ff00
 
 typedef struct SplitPhi {
     Value *incoming; /* holds the old phi's operands as uses, so that they are replaced as their blocks are lowered */
@@ -227,16 +229,24 @@ void lower_finish_phis(Emitter *out) {
     }
 }
 
+bool is_lowered_in_pairs(const Target *target, Intrinsic intrinsic, Type pair) {
+    switch (intrinsic) {
+    case INTRINSIC_MINIMUMNUM:
+    case INTRINSIC_MAXIMUMNUM: return is_native_intrinsic(target, INTRINSIC_MINNUM, pair);
+    case INTRINSIC_ABS:
+    case INTRINSIC_FSHL:
+    case INTRINSIC_FSHR: return is_native_operation(target, OP_SHL, pair);
+    default: return is_native_intrinsic(target, intrinsic, pair);
+    }
+}
+
 static bool is_native_on_pairs(const Emitter *out, const Value *instruction) {
     Type pair = type_with_lanes(instruction->type, 2);
     if (instruction->type.lanes <= 2)
         return false;
     if (instruction->operation != OP_INTRINSIC)
         return is_native_operation(out->target, instruction->operation, pair);
-    Intrinsic intrinsic = instruction->intrinsic;
-    if (intrinsic == INTRINSIC_MINIMUMNUM || intrinsic == INTRINSIC_MAXIMUMNUM)
-        intrinsic = INTRINSIC_MINNUM;
-    return is_native_intrinsic(out->target, intrinsic, pair);
+    return is_lowered_in_pairs(out->target, instruction->intrinsic, pair);
 }
 
 static Value *pair_of(Emitter *out, Value *vector, uint32_t first) {
@@ -275,10 +285,35 @@ static Value *two_results_by_lanes(Emitter *out, const Value *instruction) {
                           from_parts(out, part_type(out, instruction->type, 1), seconds));
 }
 
-static bool is_logic_on_words(const Value *instruction) {
+/* Logic is blind to lanes. Minima, maxima and saturating sums work on bytes that are at the top of 16-bit lanes. */
+static bool works_on_words(const Emitter *out, const Value *instruction) {
     Operation operation = instruction->operation;
-    return (operation == OP_AND || operation == OP_OR || operation == OP_XOR) && has_packed_lanes(instruction->type) &&
-           is_packed(ir_operand(instruction, 0)) && is_packed(ir_operand(instruction, 1));
+    Type type = instruction->type;
+    if (instruction->operand_count != 2 || !has_packed_lanes(type) || !is_packed(ir_operand(instruction, 0)) ||
+        !is_packed(ir_operand(instruction, 1)))
+        return false;
+    if (operation != OP_INTRINSIC)
+        return operation == OP_AND || operation == OP_OR || operation == OP_XOR;
+    return type.bits == 8 && type.lanes > 2 && is_native_intrinsic(out->target, instruction->intrinsic, PAIR_TYPE);
+}
+
+static Value *raised_bytes(Emitter *out, Value *word, bool takes_odd) {
+    word = takes_odd ? word : with_constant(out, OP_SHL, word, 8);
+    return from_word(out, PAIR_TYPE, with_constant(out, OP_AND, word, HIGH_BYTES));
+}
+
+static Value *repeat_at_word(Emitter *out, const Value *instruction, uint32_t index) {
+    Value *left = word_of(out, ir_operand(instruction, 0), index);
+    Value *right = word_of(out, ir_operand(instruction, 1), index);
+    if (instruction->operation != OP_INTRINSIC)
+        return binary(out, instruction->operation, left, right);
+    Value *halves[2];
+    FOR_EACH_INDEX (is_odd, 2) {
+        Value *raised = raised_bytes(out, left, is_odd);
+        halves[is_odd] =
+            word_of(out, repeat(out, instruction, PAIR_TYPE, VALUES(raised, raised_bytes(out, right, is_odd))), 0);
+    }
+    return APPLY(out, INTRINSIC_AMDGCN_PERM, halves[1], halves[0], word_constant(out, PERMUTE_INTERLEAVE_HIGH_BYTES));
 }
 
 Value *lower_by_lanes(Emitter *out, Value *instruction) {
@@ -287,11 +322,9 @@ Value *lower_by_lanes(Emitter *out, Value *instruction) {
         return two_results_by_lanes(out, instruction);
     Value **lanes = new_value_list(out, type.lanes);
     Value **words = new_value_list(out, word_count(type));
-    if (is_logic_on_words(instruction)) {
-        FOR_EACH_INDEX (word, word_count(type)) {
-            Value *left = word_of(out, ir_operand(instruction, 0), word);
-            words[word] = binary(out, instruction->operation, left, word_of(out, ir_operand(instruction, 1), word));
-        }
+    if (works_on_words(out, instruction)) {
+        FOR_EACH_INDEX (word, word_count(type))
+            words[word] = repeat_at_word(out, instruction, word);
         return from_words(out, type, words);
     }
     uint32_t paired = is_native_on_pairs(out, instruction) ? type.lanes & ~1U : 0;

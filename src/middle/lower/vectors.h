@@ -11,6 +11,8 @@ Lowerer lower_bitcast, lower_select, lower_freeze;
 Lowerer lower_phi;
 void lower_finish_phis(Emitter *out);
 
+/* Whether the general intrinsic is native on this pair, or expands to what is. */
+bool is_lowered_in_pairs(const Target *target, Intrinsic intrinsic, Type pair);
 /* For an operation on vectors that treats each lane alone: repeats it for each lane, or pair where that is native. */
 Lowerer lower_by_lanes;
 /* llvm.vector.reduce.*, or NULL for another intrinsic. */
