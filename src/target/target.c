@@ -41,6 +41,7 @@ static const char ignored_features[][32] = {
     "localmemorysize65536",
     "vgpr-singleuse-hint",
     "gfx1250-insts",
+    "atomic-csub-no-rtn-insts",
 };
 
 const char *target_feature_name(Feature feature) {
