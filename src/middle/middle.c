@@ -44,7 +44,7 @@ static const ModulePass module_passes[] = {
 /* clang-format off */
 static const FunctionPass function_passes[] = {
     {"switches",           flow_lower_switches,               ALWAYS,     FORM_SSA},
-    {"source",             optimise_source,                   OPTIMISING, FORM_SSA},
+    {"source",             optimise_source,                   ALWAYS,     FORM_SSA},
     {"expand",             lower_to_loops,                    ALWAYS,     FORM_SSA},
     {"legalise",           lower_to_native,                   ALWAYS,     FORM_SSA},
     {"dead-code",          optimise_dead_code,                ALWAYS,     FORM_NATIVE}, /* rules count uses */
@@ -56,10 +56,12 @@ static const FunctionPass function_passes[] = {
     {"shape",              flow_shape,                        ALWAYS,     FORM_NATIVE},
     {"close-loops",        flow_close_loops,                  ALWAYS,     FORM_CLOSED},
     {"divergence",         find_divergence,                   OPTIMISING, FORM_CLOSED}, /* what is uniform stays so */
+    {"stack-slots",        optimise_stack_slots,              OPTIMISING, FORM_CLOSED},
     {"unclobbered",        optimise_mark_unclobbered,         OPTIMISING, FORM_CLOSED}, /* scalar loads merge further */
     {"addresses",          optimise_addresses,                OPTIMISING, FORM_CLOSED},
     {"merge",              optimise_merge_accesses,           OPTIMISING, FORM_CLOSED},
     {"hoist",              optimise_hoist,                    OPTIMISING, FORM_CLOSED},
+    {"induction",          optimise_induction,                OPTIMISING, FORM_CLOSED},
     {"recombine",          optimise_combine_closed,           OPTIMISING, FORM_CLOSED},
     {"dead-code",          optimise_dead_code,                OPTIMISING, FORM_CLOSED},
     {"divergence",         find_divergence,                   ALWAYS,     FORM_CLOSED},

@@ -76,8 +76,7 @@ static void prepare(Inliner *inliner, Function *function) {
     if (node->cost)
         return;
     flow_lower_switches(function, inliner->options);
-    if (inliner->options->level)
-        optimise_source(function, inliner->options);
+    optimise_source(function, inliner->options);
     node->cost = 1;
     FOR_EACH_BLOCK (block, function) {
         for (const Value *value = block->first; value; value = value->next) {

@@ -5,7 +5,7 @@
 #include "middle/optimise/match.h"
 #include "middle/optimise/optimise.h"
 
-/* The registers that hoisting may add to those live throughout a loop. */
+/* The registers of each kind that hoisting may add to those live throughout a loop. */
 enum { HOISTED_WORDS = 16 };
 enum { FARTHEST_SINK = 64, MOST_USES_SEARCHED = 8 };
 
@@ -46,34 +46,45 @@ static void move_before(Value *value, Value *next) {
     ir_insert(next->block, next, value);
 }
 
-static void hoist_from(Block *block, int32_t *hoisted_words) {
-    const Loop *loop = block->loop;
+/* Divergent code that only some turns run stays, since it might hold a register for nothing. */
+static bool may_hoist(const Value *value, const Loop *loop) {
+    /* A comparison is repeated as cheaply as its result is tested. */
+    if (!is_invariant(value, loop) || is_comparison(value))
+        return false;
+    if (ir_is_divergent(value) && !ir_dominates(value->block, loop->latch))
+        return false;
+    return is_speculatable(value) || (is_unchanging_load(value) && is_safe_to_load_early(value));
+}
+
+/* `hoisted_words` has the uniform ones, then the divergent ones. */
+static void hoist_from(Block *block, int32_t hoisted_words[2]) {
     FOR_EACH_INSTRUCTION (value, block) {
-        /* A comparison is repeated as cheaply as its result is tested. */
-        if (!is_invariant(value, loop) || is_comparison(value) ||
-            !(is_speculatable(value) || (is_unchanging_load(value) && is_safe_to_load_early(value))))
+        if (!may_hoist(value, block->loop))
             continue;
-        int32_t words = added_words(value);
-        if (*hoisted_words + words > HOISTED_WORDS)
+        int32_t *total = &hoisted_words[ir_is_divergent(value)], words = added_words(value);
+        if (*total + words > HOISTED_WORDS)
             continue;
-        *hoisted_words += words;
-        move_before(value, loop->header->previous->last);
+        *total += words;
+        move_before(value, block->loop->header->previous->last);
     }
 }
 
 /* A loop's turn comes at its latch, so after those of the loops within it. */
 void optimise_hoist(Function *function, const MiddleOptions *options) {
     (void)options;
-    BlockArray every_turn = {0};
-    FOR_EACH_BLOCK (latch, function) {
-        if (!latch->loop || latch->loop->latch != latch)
+    BlockArray waiting = {0}; /* of the loops that are open, outermost first */
+    FOR_EACH_BLOCK (block, function) {
+        if (!block->loop)
             continue;
-        for (Block *block = latch; block != latch->loop->header->dominator; block = block->dominator)
-            if (block->loop == latch->loop)
-                ARRAY_PUSH(function->context->scratch, every_turn, block);
-        int32_t hoisted_words = 0;
-        while (every_turn.count)
-            hoist_from(ARRAY_POP(every_turn), &hoisted_words);
+        ARRAY_PUSH(function->context->scratch, waiting, block);
+        if (block->loop->latch != block)
+            continue;
+        uint32_t end = waiting.count;
+        while (ARRAY_POP(waiting) != block->loop->header)
+            continue;
+        int32_t hoisted_words[2] = {0};
+        for (uint32_t index = waiting.count; index < end; index++)
+            hoist_from(waiting.items[index], hoisted_words);
     }
 }
 

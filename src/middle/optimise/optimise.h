@@ -9,7 +9,8 @@
 void optimise_inline(Module *module, const MiddleOptions *options);
 
 /* What a front end's optimiser would have done: repeats the passes of middle/optimise/source/source.h while they find
- * work. It costs next to nothing on code that is optimised already. */
+ * work. It costs next to nothing on code that is optimised already. R600 has no flat memory, so there it runs at -O0
+ * too. */
 void optimise_source(Function *function, const MiddleOptions *options);
 
 /* Removes instructions whose results nothing needs, cycles of phis included. */
@@ -27,6 +28,8 @@ void optimise_branches(Function *function, const MiddleOptions *options);
 
 /* The rest need and keep the shape of middle/flow/flow.h, with closed loops, and need divergence. */
 
+/* Allocas that are never live together become one. */
+void optimise_stack_slots(Function *function, const MiddleOptions *options);
 /* Sets FLAG_UNCLOBBERED on a kernel's uniform loads of global memory that none of its writes can come before. */
 void optimise_mark_unclobbered(Function *function, const MiddleOptions *options);
 /* Neighbouring loads or stores of one block become the widest access there is. Unused ends of a load are cut off. */
@@ -35,5 +38,7 @@ void optimise_merge_accesses(Function *function, const MiddleOptions *options);
 void optimise_addresses(Function *function, const MiddleOptions *options);
 /* Moves invariant instructions out of loops, while that takes few registers. */
 void optimise_hoist(Function *function, const MiddleOptions *options);
+/* Replaces multiplications of a counter, and the addresses made from them, with additions. Runs after hoisting. */
+void optimise_induction(Function *function, const MiddleOptions *options);
 /* Moves instructions down to the block that dominates their uses, within their loop. */
 void optimise_sink(Function *function, const MiddleOptions *options);

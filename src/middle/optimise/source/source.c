@@ -40,6 +40,8 @@ static bool find_work(Function *function, const MiddleOptions *options) {
 void optimise_source(Function *function, const MiddleOptions *options) {
     Arena *scratch = function->context->scratch;
     ArenaMark mark = arena_mark(scratch);
+    if (!options->level && !target_is_r600(options->target))
+        return;
     use_known_spaces(function, options);
     for (uint32_t round = 0; round < MOST_ROUNDS && find_work(function, options); round++) {
         tidy_source(function, options);
