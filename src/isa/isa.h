@@ -57,5 +57,8 @@ uint32_t isa_decode(const Target *target, const uint32_t *words, size_t word_cou
  * branch distance or the OPERAND_LITERAL. */
 void isa_print(Buffer *out, const Target *target, const Instruction *instruction, String symbolic);
 
+/* False in the few cases where llvm-mc's text, and so ours, assembles to other bits. */
+bool isa_prints_exactly(const Target *target, const Instruction *instruction);
+
 /* "v3", "s[4:7]", "vcc_lo". */
 void isa_print_register(Buffer *out, uint32_t reg, uint32_t width);

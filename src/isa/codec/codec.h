@@ -112,8 +112,9 @@ void transfer_vector_source(Codec *codec, uint32_t field, Operand *operand, Oper
 void check_vector_limits(Codec *codec);
 void check_dual(Codec *codec, const Instruction pair[2]);
 
-/* memory.c: the one field that holds what is loaded, stored or both. */
+/* memory.c. The shared field is the one that holds what is loaded, stored or both. */
 void transfer_shared_data(Codec *codec);
+void check_temporal_hint(Codec *codec);
 void transfer_descriptor(Codec *codec, MemorySource which);
 
 static inline bool is_mfma(const Target *target, Opcode opcode) {

@@ -16,6 +16,8 @@ enum {
     GFX10_FLAT_OFFSET_BITS = 12,
     CODE_GFX9_OFF = 0x7f,
     GFX12_UNTYPED_FORMAT = 1,
+    HINT_ATOMIC_CASCADE = 4,
+    HINT_FOR_STORES_ONLY = 7,
 };
 
 static Operand *source(const Codec *codec, MemorySource which) {
@@ -61,6 +63,16 @@ void transfer_shared_data(Codec *codec) {
     if (has_result)
         require_of(codec, result, operand_is(result, data->reg),
                    "an atomic returns its value in the registers of its data");
+}
+
+void check_temporal_hint(Codec *codec) {
+    uint32_t hint = codec->instruction->fields.temporal_hint;
+    if (codec_has(codec, TRAIT_ATOMIC))
+        require(codec, !(hint & HINT_ATOMIC_CASCADE && hint & HINT_ATOMIC_RETURN),
+                "a cascading atomic cannot return a value");
+    else
+        require(codec, hint != HINT_FOR_STORES_ONLY || isa_opcodes[codec->instruction->opcode].flags & OPCODE_STORES,
+                "a load cannot have this hint");
 }
 
 void transfer_descriptor(Codec *codec, MemorySource which) {
@@ -258,7 +270,11 @@ static void check_lds(Codec *codec) {
 void transfer_buffer(Codec *codec) {
     Fields *fields = &codec->instruction->fields;
     if (!codec_has(codec, TRAIT_ADDRESS)) {
-        require_no_fields(codec, codec->column == COLUMN_CDNA3 ? FIELD_GLC | FIELD_SLC | FIELD_SCC : 0);
+        /* Only CDNA3's cache operations have a scope, but LLVM sets its bits on CDNA2 as well. */
+        uint32_t scope = FIELD_GLC | FIELD_SLC | FIELD_SCC;
+        if (codec->is_decoding && codec->column != COLUMN_CDNA3)
+            fields->flags &= ~scope;
+        require_no_fields(codec, codec->column == COLUMN_CDNA3 ? scope : 0);
         return;
     }
     if (codec_has(codec, TRAIT_LDS_ONLY)) {

@@ -183,11 +183,12 @@ static void transfer_short_results(Codec *codec) {
         transfer_half_bit(codec, SLOT_RESULT, operand, info.type);
         if (codec->instruction->encoding != ENCODING_SDWA)
             continue;
-        require_of(codec, operand,
-                   !operand->part || codec->column > COLUMN_GFX8 ||
-                       !(isa_opcodes[codec->instruction->opcode].flags & OPCODE_READS_RESULT),
-                   "an instruction that accumulates must write the whole register");
+        bool must_be_whole =
+            codec->column == COLUMN_GFX8 && isa_opcodes[codec->instruction->opcode].flags & OPCODE_READS_RESULT;
         transfer_part(codec, RESULT_PART, operand);
+        require_of(codec, operand,
+                   !must_be_whole || codec->slots[SLOT_PARTS] >> RESULT_PART * PART_BITS == PART_COUNT - 1,
+                   "an instruction that accumulates must write the whole register");
     }
 }
 
@@ -247,6 +248,8 @@ static void transfer_long(Codec *codec) {
     uint32_t first_field = signature->immediate == IMMEDIATE_ATTRIBUTE && codec->form->format != FORMAT_LDSDIR;
     if (first_field)
         transfer_attribute(codec);
+    if (codec->form->format == FORMAT_LDSDIR && !signature->immediate)
+        require(codec, !instruction->fields.immediate, "this instruction takes no attribute");
     FOR_EACH_INDEX (index, signature->source_count) {
         Operand *operand = &instruction->sources[index];
         OperandInfo info = signature->sources[index];
@@ -295,6 +298,18 @@ static void announce_extra_word(Codec *codec) {
     }
 }
 
+static const Operand *last_bus_source(const Codec *codec) {
+    for (uint32_t index = codec->signature->source_count; index-- > 0;) {
+        const Operand *operand = &codec->instruction->sources[index];
+        DataType type = codec->signature->sources[index].type;
+        if (operand->kind == OPERAND_REGISTER
+                ? operand->reg < REGISTER_V0
+                : operand->kind == OPERAND_LITERAL || !isa_is_inline_constant(codec->target, type, operand->constant))
+            return operand;
+    }
+    return NULL;
+}
+
 static void check_constant_bus(Codec *codec) {
     const Instruction *instruction = codec->instruction;
     uint32_t flags = isa_opcodes[instruction->opcode].flags;
@@ -305,10 +320,11 @@ static void check_constant_bus(Codec *codec) {
     if (instruction->opcode == V_WRITELANE_B32 && operand_is(&instruction->sources[1], REGISTER_M0))
         return;
     uint32_t reads = codec->scalar_count + count_ones(codec->literal_sizes);
-    if (codec->column >= COLUMN_GFX10 && !codec_has(codec, TRAIT_NARROW_BUS))
-        require(codec, reads <= 2, "the constant bus carries only two values: too many SGPRs and literals");
-    else
-        require(codec, reads <= 1, "the constant bus carries only one value: too many SGPRs and literals");
+    bool carries_two = codec->column >= COLUMN_GFX10 && !codec_has(codec, TRAIT_NARROW_BUS);
+    if (reads > 1U + carries_two)
+        require_of(codec, last_bus_source(codec), false,
+                   carries_two ? "too many SGPRs and literals: the constant bus carries only two values"
+                               : "too many SGPRs and literals: the constant bus carries only one value");
 }
 
 void check_vector_limits(Codec *codec) {

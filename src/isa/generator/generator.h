@@ -53,7 +53,8 @@ uint32_t read_number(Tables *tables, String text, SourceLocation at, uint32_t mo
 /* The text's index among the names, of which some may be NULL; -1 if it is not there. */
 int find_name(String text, const char *const *names, uint32_t count);
 
-/* read.c: adds a file's rows. */
+/* read.c: starts with no rows, and adds a file's. */
+Tables *tables_create(Context *context);
 void read_table(Tables *tables, const Source *source);
 /* properties.c */
 void apply_property(Tables *tables, Operation *operation, Word property);

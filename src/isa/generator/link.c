@@ -110,6 +110,17 @@ static void claim_slot(Linker *linker, uint32_t opcode, Column column, uint32_t 
     *holder = opcode;
 }
 
+/* In the generation that has the most. VOP2, SOP2 and SOPK give up their last codes to other formats. */
+static uint32_t code_count(Format format) {
+    switch (format) {
+    case FORMAT_VOP3: return VOP3_CODES;
+    case FORMAT_VOP2: return 62;
+    case FORMAT_SOP2: return 96;
+    case FORMAT_SOPK: return 29;
+    default: return CODES_PER_FORMAT;
+    }
+}
+
 static void link_cell(Linker *linker, uint32_t opcode, Column column) {
     Tables *tables = linker->tables;
     Operation *operation = tables->operations.items[opcode];
@@ -127,7 +138,7 @@ static void link_cell(Linker *linker, uint32_t opcode, Column column) {
         claim_slot(linker, opcode, column, DUAL_SLOTS + form->dual_code);
     if (form->code == NO_CODE || form_has(form, TRAIT_SCALED))
         return;
-    if (form->code >= (form->format == FORMAT_VOP3 ? VOP3_CODES : CODES_PER_FORMAT))
+    if (form->code >= code_count(form->format))
         context_fail(tables->context, operation->at, "the opcode for %s is too large", column_names[column]);
     claim_slot(linker, opcode, column, decoding_slot(form->format, form->code));
     if (format_is_short_vector(form->format) && form_has(form, TRAIT_E64))

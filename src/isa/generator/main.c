@@ -39,13 +39,7 @@ static void update_file(const Tables *tables, const char *path, void (*write)(co
 static void generate(void *data) {
     const Job *job = data;
     Arena *arena = job->context->arena;
-    Tables *tables = NEW(arena, Tables);
-    tables->context = job->context;
-    tables->arena = arena;
-    Operation *none = NEW(arena, Operation);
-    none->name = STRING("opcode_invalid");
-    ARRAY_PUSH(arena, tables->operations, none);
-
+    Tables *tables = tables_create(job->context);
     for (int index = FIRST_TABLE_ARGUMENT; index < job->argument_count; index++) {
         const char *path = job->arguments[index];
         Buffer text = {.arena = arena};

@@ -162,6 +162,16 @@ static void read_line(Reader *reader, Words words) {
     }
 }
 
+Tables *tables_create(Context *context) {
+    Tables *tables = NEW(context->arena, Tables);
+    tables->context = context;
+    tables->arena = context->arena;
+    Operation *none = NEW(tables->arena, Operation);
+    none->name = STRING("opcode_invalid");
+    ARRAY_PUSH(tables->arena, tables->operations, none);
+    return tables;
+}
+
 void read_table(Tables *tables, const Source *source) {
     Reader reader = {.tables = tables};
     for (String rest = source->text; rest.size;) {

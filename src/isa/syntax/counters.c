@@ -1,38 +1,27 @@
 /* isa/syntax/counters.c: immediates that are a list of named fields: those of s_waitcnt, s_waitcnt_depctr and
  * s_delay_alu. */
+#include "isa/counters.h"
 #include "isa/syntax/symbols.h"
 
-/* A field may have more bits, higher in the word. */
+/* A field is the bits of its mask, which need not be next to each other. */
 typedef struct {
     char name[16];
-    uint8_t kind; /* ImmediateKind */
-    uint16_t columns;
-    uint8_t shift, width, high_shift, high_width;
+    uint32_t mask;
 } Counter;
 
 /* clang-format off */
-static const Counter counters[] = {
-    {"vmcnt",           IMMEDIATE_COUNTERS,   UNTIL(GFX8),           0, 4,  0, 0},
-    {"vmcnt",           IMMEDIATE_COUNTERS,   COLUMNS(GFX9, GFX10),  0, 4, 14, 2},
-    {"vmcnt",           IMMEDIATE_COUNTERS,   FROM(GFX11),          10, 6,  0, 0},
-    {"expcnt",          IMMEDIATE_COUNTERS,   UNTIL(GFX10),          4, 3,  0, 0},
-    {"expcnt",          IMMEDIATE_COUNTERS,   FROM(GFX11),           0, 3,  0, 0},
-    {"lgkmcnt",         IMMEDIATE_COUNTERS,   UNTIL(CDNA3),          8, 4,  0, 0},
-    {"lgkmcnt",         IMMEDIATE_COUNTERS,   ONLY(GFX10),           8, 6,  0, 0},
-    {"lgkmcnt",         IMMEDIATE_COUNTERS,   FROM(GFX11),           4, 6,  0, 0},
-
-    {"depctr_hold_cnt", IMMEDIATE_DEPENDENCY, FROM(GFX10),           7, 1,  0, 0},
-    {"depctr_sa_sdst",  IMMEDIATE_DEPENDENCY, FROM(GFX10),           0, 1,  0, 0},
-    {"depctr_va_vdst",  IMMEDIATE_DEPENDENCY, FROM(GFX10),          12, 4,  0, 0},
-    {"depctr_va_sdst",  IMMEDIATE_DEPENDENCY, FROM(GFX10),           9, 3,  0, 0},
-    {"depctr_va_ssrc",  IMMEDIATE_DEPENDENCY, FROM(GFX10),           8, 1,  0, 0},
-    {"depctr_va_vcc",   IMMEDIATE_DEPENDENCY, FROM(GFX10),           1, 1,  0, 0},
-    {"depctr_vm_vsrc",  IMMEDIATE_DEPENDENCY, FROM(GFX10),           2, 3,  0, 0},
-
-    {"instid0",         IMMEDIATE_DELAY,      FROM(GFX11),           0, 4,  0, 0},
-    {"instskip",        IMMEDIATE_DELAY,      FROM(GFX11),           4, 3,  0, 0},
-    {"instid1",         IMMEDIATE_DELAY,      FROM(GFX11),           7, 4,  0, 0},
+/* GFX10.1 lacks the first. */
+static const Counter dependency_fields[] = {
+    {"depctr_hold_cnt", 0x0080},
+    {"depctr_sa_sdst",  0x0001},
+    {"depctr_va_vdst",  0xf000},
+    {"depctr_va_sdst",  0x0e00},
+    {"depctr_va_ssrc",  0x0100},
+    {"depctr_va_vcc",   0x0002},
+    {"depctr_vm_vsrc",  0x001c},
 };
+
+static const Counter delay_fields[] = {{"instid0", 0x000f}, {"instskip", 0x0070}, {"instid1", 0x0780}};
 
 static const Name delays[] = {
     ALWAYS("NO_DEP", 0), ALWAYS("VALU_DEP_1", 1), ALWAYS("VALU_DEP_2", 2), ALWAYS("VALU_DEP_3", 3),
@@ -47,52 +36,65 @@ static const Name skips[] = {
 };
 /* clang-format on */
 
-enum { MOST_COUNTERS = 7, SKIP_BITS = 3 };
-
 /* Those that one immediate has on one target. */
 typedef struct {
+    ImmediateKind kind;
     uint32_t count;
-    const Counter *items[MOST_COUNTERS];
+    Counter items[COUNT_OF(dependency_fields)];
     uint32_t mask;
     uint32_t idle; /* the value that waits for nothing */
 } CounterSet;
 
 static uint32_t most_of(const Counter *counter) {
-    return low_bits(counter->width + counter->high_width);
+    return low_bits(count_ones(counter->mask));
 }
 
 static uint32_t placed(const Counter *counter, uint32_t count) {
-    return (count & low_bits(counter->width)) << counter->shift | count >> counter->width << counter->high_shift;
+    uint32_t value = 0;
+    for (uint32_t mask = counter->mask; mask; mask &= mask - 1, count >>= 1)
+        value |= (count & 1) << trailing_zeros(mask);
+    return value;
 }
 
 static uint32_t count_in(const Counter *counter, uint32_t value) {
-    return (value >> counter->shift & low_bits(counter->width)) |
-           (value >> counter->high_shift & low_bits(counter->high_width)) << counter->width;
+    uint32_t count = 0;
+    for (uint32_t mask = counter->mask, bit = 0; mask; mask &= mask - 1, bit++)
+        count |= (value >> trailing_zeros(mask) & 1) << bit;
+    return count;
+}
+
+static void add_counters(CounterSet *set, const Counter *counters, uint32_t count) {
+    FOR_EACH_INDEX (index, count) {
+        set->items[set->count++] = counters[index];
+        set->mask |= counters[index].mask;
+    }
 }
 
 static CounterSet counters_of(const Target *target, ImmediateKind kind) {
-    CounterSet set = {0};
-    uint32_t column = 1U << column_of(target);
-    for (const Counter *counter = counters; counter < counters + COUNT_OF(counters); counter++) {
-        if (counter->kind != kind || !(counter->columns & column))
-            continue;
-        if (kind == IMMEDIATE_DEPENDENCY && !target_has(target, FEATURE_GFX10_B_ENCODING) &&
-            strcmp(counter->name, "depctr_hold_cnt") == 0)
-            continue;
-        set.items[set.count++] = counter;
-        set.mask |= placed(counter, most_of(counter));
+    CounterSet set = {.kind = kind};
+    if (kind == IMMEDIATE_DELAY) {
+        add_counters(&set, delay_fields, COUNT_OF(delay_fields));
+    } else if (kind == IMMEDIATE_DEPENDENCY) {
+        uint32_t first = !target_has(target, FEATURE_GFX10_B_ENCODING);
+        add_counters(&set, dependency_fields + first, COUNT_OF(dependency_fields) - first);
+    } else {
+        CounterValues most = isa_largest_counters(target);
+        const Counter waits[] = {{"vmcnt", isa_pack_counters(target, (CounterValues){.vm = most.vm})},
+                                 {"expcnt", isa_pack_counters(target, (CounterValues){.exp = most.exp})},
+                                 {"lgkmcnt", isa_pack_counters(target, (CounterValues){.lgkm = most.lgkm})}};
+        add_counters(&set, waits, COUNT_OF(waits));
     }
     set.idle = kind == IMMEDIATE_DELAY ? 0 : set.mask;
     return set;
 }
 
 static const Name *names_of(const Counter *counter) {
-    return counter->width == SKIP_BITS ? skips : delays;
+    return counter->mask == delay_fields[1].mask ? skips : delays;
 }
 
 static bool has_names_for_all(const Target *target, const CounterSet *set, uint32_t value) {
     FOR_EACH_INDEX (index, set->count) {
-        if (!name_of(target, names_of(set->items[index]), count_in(set->items[index], value)))
+        if (!name_of(target, names_of(&set->items[index]), count_in(&set->items[index], value)))
             return false;
     }
     return true;
@@ -101,7 +103,8 @@ static bool has_names_for_all(const Target *target, const CounterSet *set, uint3
 void print_counters(Buffer *out, const Target *target, ImmediateKind kind, uint32_t value) {
     CounterSet set = counters_of(target, kind);
     bool is_delay = kind == IMMEDIATE_DELAY, is_idle = (value & set.mask) == set.idle;
-    if ((kind == IMMEDIATE_DEPENDENCY && value & ~set.mask) || (is_delay && !has_names_for_all(target, &set, value))) {
+    bool may_drop_bits = kind == IMMEDIATE_COUNTERS && printer_follows_llvm(target);
+    if ((value & ~set.mask && !may_drop_bits) || (is_delay && !has_names_for_all(target, &set, value))) {
         buffer_append_hex(out, value);
         return;
     }
@@ -111,7 +114,7 @@ void print_counters(Buffer *out, const Target *target, ImmediateKind kind, uint3
     }
     const char *separator = "";
     FOR_EACH_INDEX (index, set.count) {
-        const Counter *counter = set.items[index];
+        const Counter *counter = &set.items[index];
         uint32_t count = count_in(counter, value);
         if (count == count_in(counter, set.idle) && !is_idle)
             continue;
@@ -131,11 +134,11 @@ void print_counters(Buffer *out, const Target *target, ImmediateKind kind, uint3
 static const Counter *scan_counter_name(Scanner *scanner, const CounterSet *set, bool *saturates) {
     String word = peek_word(scanner);
     FOR_EACH_INDEX (index, set->count) {
-        const Counter *counter = set->items[index];
+        const Counter *counter = &set->items[index];
         if (!string_starts_with(word, counter->name))
             continue;
         String rest = {word.bytes + strlen(counter->name), word.size - strlen(counter->name)};
-        *saturates = counter->kind == IMMEDIATE_COUNTERS && string_is(rest, "_sat");
+        *saturates = set->kind == IMMEDIATE_COUNTERS && string_is(rest, "_sat");
         if (*saturates || !rest.size) {
             scan_word(scanner);
             return counter;
@@ -144,11 +147,10 @@ static const Counter *scan_counter_name(Scanner *scanner, const CounterSet *set,
     return NULL;
 }
 
-static uint32_t scan_count(Scanner *scanner, const Counter *counter, bool saturates) {
+static uint32_t scan_count(Scanner *scanner, ImmediateKind kind, const Counter *counter, bool saturates) {
     scan_expect(scanner, '(');
-    int64_t count = counter->kind == IMMEDIATE_DELAY
-                        ? scan_name(scanner, names_of(counter), "the name of a delay or a skip")
-                        : scan_integer(scanner, 0, saturates ? INT64_MAX : most_of(counter));
+    int64_t count = kind == IMMEDIATE_DELAY ? scan_name(scanner, names_of(counter), "the name of a delay or a skip")
+                                            : scan_integer(scanner, 0, saturates ? INT64_MAX : most_of(counter));
     scan_expect(scanner, ')');
     return (uint32_t)MIN(count, most_of(counter));
 }
@@ -162,14 +164,14 @@ bool scan_if_counters(Scanner *scanner, ImmediateKind kind, uint32_t *value) {
         bool saturates = false;
         const Counter *counter = scan_counter_name(scanner, &set, &saturates);
         if (!counter && given)
-            scanner_fail(scanner, start, "expected a field of this instruction, such as %s", set.items[0]->name);
+            scanner_fail(scanner, start, "expected a field of this instruction, such as %s", set.items[0].name);
         if (!counter)
             return given != 0;
-        uint32_t mask = placed(counter, most_of(counter));
+        uint32_t mask = counter->mask;
         if (given & mask && kind == IMMEDIATE_DEPENDENCY)
             scanner_fail(scanner, start, "%s is given twice", counter->name);
         given |= mask;
-        *value = (*value & ~mask) | placed(counter, scan_count(scanner, counter, saturates));
+        *value = (*value & ~mask) | placed(counter, scan_count(scanner, kind, counter, saturates));
         wants_more = kind == IMMEDIATE_DELAY
                          ? scan_if(scanner, '|')
                          : scan_if(scanner, '&') || scan_if(scanner, ',') || !scanner_at_end(scanner);

@@ -121,10 +121,16 @@ static void print_masks(Buffer *out, uint32_t offset) {
     }
 }
 
+/* The symbolic forms never set a bit that they keep, nor flip one that they do not. */
+static bool has_plain_masks(uint32_t offset) {
+    uint32_t keep = offset & ALL_LANE_BITS;
+    return !(offset & pack_masks(0, keep, ALL_LANE_BITS - keep));
+}
+
 void print_swizzle(Buffer *out, const Target *target, uint32_t offset) {
-    if (offset < SWIZZLE_QUAD)
+    if (offset < SWIZZLE_QUAD && (printer_follows_llvm(target) || has_plain_masks(offset)))
         print_masks(out, offset);
-    else if (offset <= SWIZZLE_QUAD + LAST_QUAD_PERM)
+    else if (offset >= SWIZZLE_QUAD && offset <= SWIZZLE_QUAD + LAST_QUAD_PERM)
         buffer_format(out, "swizzle(QUAD_PERM,%u,%u,%u,%u)", offset & 3, offset >> 2 & 3, offset >> 4 & 3,
                       offset >> 6 & 3);
     else if (offset < SWIZZLE_ROTATE || target->generation < GFX9)

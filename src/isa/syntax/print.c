@@ -2,6 +2,7 @@
 #include "isa/constants.h"
 #include "isa/registers.h"
 #include "isa/shape.h"
+
 #include "isa/syntax/statement.h"
 #include "isa/syntax/symbols.h"
 
@@ -17,7 +18,7 @@ static const char *encoding_suffix(const Statement *statement) {
     bool is_short = format_is_short_vector(form->format);
     bool has_operands = statement->signature->result_count || statement->signature->source_count;
     if (!has_operands &&
-        (statement->target->generation >= GFX8 || statement->instruction->encoding == ENCODING_NATURAL))
+        (printer_follows_llvm(statement->target) || statement->instruction->encoding == ENCODING_NATURAL))
         return "";
     switch (statement->instruction->encoding) {
     case ENCODING_NATURAL: return is_short && form_has(form, TRAIT_E64) ? "_e32" : "";
@@ -27,6 +28,12 @@ static const char *encoding_suffix(const Statement *statement) {
     case ENCODING_DPP8: return form->format == FORMAT_VOPC ? "" : "_dpp";
     default: return "_e64_dpp";
     }
+}
+
+/* llvm-mc disassembles an inline float, in a 16-bit integer's place, as the bits of the half. */
+static bool is_shown_as_half(const Statement *statement, const Operand *operand, DataType type) {
+    return statement->instruction->is_decoded && type == DATA_INT16 && operand->kind == OPERAND_CONSTANT &&
+           operand->constant > UINT16_MAX;
 }
 
 static void print_constant(const Printer *printer, const Operand *operand, const OperandInfo *info) {
@@ -43,6 +50,10 @@ static void print_constant(const Printer *printer, const Operand *operand, const
         buffer_append_hex(out, type_is_16_bits(type) ? (uint16_t)word : word);
     } else if (operand->kind == OPERAND_LITERAL && info->accepts & ACCEPTS_INLINE) {
         buffer_format(out, "lit(0x%x)", word);
+    } else if (is_shown_as_half(&printer->statement, operand, type)) {
+        uint64_t half = 0;
+        inline_constant_bits(printer->statement.target, DATA_HALF, code, &half);
+        buffer_append_hex(out, half);
     } else if (code >= CODE_FIRST_FLOAT) {
         buffer_append_text(out, inline_float_text(type, code));
     } else {

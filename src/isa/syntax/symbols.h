@@ -12,5 +12,6 @@ bool export_target_exists(Column column, int32_t number);
 
 /* counters.c */
 void print_counters(Buffer *out, const Target *target, ImmediateKind kind, uint32_t value);
+
 /* Takes nothing unless a counter comes next. */
 bool scan_if_counters(Scanner *scanner, ImmediateKind kind, uint32_t *value);
