@@ -116,6 +116,7 @@ static const Case exact_cases[] = {
     {CALL1("trunc"), ALL, .unary = mpfr_rint_trunc, .is_for_r600 = true},
     {CALL1("rint"), ALL, .unary = mpfr_rint, .is_for_r600 = true},
     {CALL1("round"), ALL, .unary = mpfr_rint_round, .is_for_r600 = true},
+    {CALL2("copysign"), ALL, .binary = mpfr_copysign, .is_for_r600 = true},
     {CALL2("minimum"), ALL, .binary = propagating_minimum},
     {CALL2("maximumnum"), ALL, .binary = mpfr_max},
     {FIRST_OF("modf", "$"), ALL, .unary = fractional_part, .is_for_r600 = true},
@@ -148,6 +149,7 @@ static bool is_acceptable(const Case *test, const Format *format, const double *
     mpfr_init2(exact, test->ulps ? 64 : EXACT_PRECISION);
     mpfr_set_d(a, operands[0], MPFR_RNDN);
     mpfr_set_d(b, operands[1], MPFR_RNDN);
+    mpfr_setsign(b, b, signbit(operands[1]), MPFR_RNDN);
     mpfr_set_d(c, operands[2], MPFR_RNDN);
     if (test->unary)
         test->unary(exact, a, MPFR_RNDN);

@@ -23,6 +23,12 @@ Value *float_exponent_field(Emitter *out, Value *value) {
     return with_constant(out, OP_AND, bit_field_of(out, value, mantissa_bits(value->type), count), low_bits(count));
 }
 
+/* Whether the result, worked out in a wider type, is always a number of its own type. */
+static bool needs_no_rounding(const Value *instruction) {
+    return instruction->operation == OP_INTRINSIC && instruction->intrinsic >= INTRINSIC_MINNUM &&
+           instruction->intrinsic <= INTRINSIC_ROUNDEVEN;
+}
+
 Value *float_repeat_wider(Emitter *out, const Value *instruction, Type wider) {
     Type narrow = ir_operand(instruction, 0)->type;
     Value **operands = new_value_list(out, instruction->operand_count);
@@ -33,6 +39,8 @@ Value *float_repeat_wider(Emitter *out, const Value *instruction, Type wider) {
     bool is_rounded = type_equal(instruction->type, narrow);
     Value *result =
         repeat(out, instruction, is_rounded ? wider : instruction->type, operands, instruction->operand_count);
+    if (narrow.kind == TYPE_BFLOAT && needs_no_rounding(instruction))
+        return from_word(out, narrow, bit_field_of(out, result, 16, 16));
     return is_rounded ? convert(out, OP_FPTRUNC, narrow, result) : result;
 }
 
@@ -283,6 +291,8 @@ static Value *lower_basic_intrinsic(Emitter *out, Value *call) {
 
 Value *lower_float_intrinsic(Emitter *out, Value *call) {
     Value *first = ir_operand(call, 0);
+    if (first->type.bits == 16 && !is_register_type(out->target, type_element(first->type)) && needs_no_rounding(call))
+        return float_repeat_wider(out, call, F32_TYPE);
     switch (call->intrinsic) {
     case INTRINSIC_FABS: return change_top_word(out, OP_AND, first, word_constant(out, sign_in_word(first->type) - 1));
     case INTRINSIC_COPYSIGN: return copy_sign(out, first, ir_operand(call, 1));

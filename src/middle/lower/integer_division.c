@@ -6,6 +6,9 @@
  * hardware's reciprocal is nearer than that to the truth. */
 enum { MOST_FLOAT_DIVIDED_BITS = 21 };
 
+/* Products of so many bits fit a word, and take the fast 24-bit multiplier. */
+enum { SHORT_BITS = 16 };
+
 /* Floats just below 2^32 and 2^64, so that an estimate of a scaled reciprocal is never too large. */
 #define BELOW_TWO_TO_32 0x1.fffffcp31
 #define BELOW_TWO_TO_64 0x1.fffffp63
@@ -44,6 +47,12 @@ static Value *divide_unsigned_by_constant(Emitter *out, Value *dividend, uint64_
         return with_constant(out, OP_LSHR, dividend, trailing_zeros(divisor));
     if (bit_length(divisor) >= dividend_bits)
         return resize(out, compare_constant(out, ICMP_UGE, dividend, divisor), bits, false);
+    if (dividend_bits <= SHORT_BITS) {
+        Reciprocal small = find_reciprocal(divisor, SHORT_BITS, dividend_bits);
+        if (!small.has_extra_bit)
+            return with_constant(out, OP_LSHR, with_constant(out, OP_MUL, dividend, small.multiplier),
+                                 SHORT_BITS + small.shift);
+    }
     Reciprocal reciprocal = find_reciprocal(divisor, bits, dividend_bits);
     uint32_t zeros = trailing_zeros(divisor);
     if (reciprocal.has_extra_bit && zeros) {
@@ -57,6 +66,11 @@ static Value *divide_unsigned_by_constant(Emitter *out, Value *dividend, uint64_
     return with_constant(out, OP_LSHR, binary(out, OP_ADD, half_rest, high), reciprocal.shift - 1);
 }
 
+static Value *round_up_if_negative(Emitter *out, Value *product, uint32_t shift) {
+    Value *floor = with_constant(out, OP_ASHR, product, shift);
+    return binary(out, OP_ADD, floor, with_constant(out, OP_LSHR, product, product->type.bits - 1));
+}
+
 static Value *divide_signed_by_magnitude(Emitter *out, Value *dividend, uint64_t divisor) {
     uint32_t bits = dividend->type.bits;
     if (divisor == 1)
@@ -66,12 +80,16 @@ static Value *divide_signed_by_magnitude(Emitter *out, Value *dividend, uint64_t
         Value *bias = with_constant(out, OP_LSHR, shift > 1 ? sign_mask(out, dividend) : dividend, bits - shift);
         return with_constant(out, OP_ASHR, binary(out, OP_ADD, dividend, bias), shift);
     }
+    if (known_signed_width(&out->facts, dividend) <= SHORT_BITS && bit_length(divisor) < SHORT_BITS) {
+        Reciprocal small = find_reciprocal(divisor, SHORT_BITS, SHORT_BITS - 1);
+        Value *product = with_constant(out, OP_MUL, dividend, small.multiplier);
+        return round_up_if_negative(out, product, SHORT_BITS + small.shift);
+    }
     Reciprocal reciprocal = find_reciprocal(divisor, bits, bits - 1);
     Value *high = with_constant(out, OP_SMUL_HIGH, dividend, reciprocal.multiplier);
     if (reciprocal.multiplier >> (bits - 1))
         high = binary(out, OP_ADD, high, dividend);
-    Value *floor = with_constant(out, OP_ASHR, high, reciprocal.shift);
-    return binary(out, OP_ADD, floor, with_constant(out, OP_LSHR, high, bits - 1));
+    return round_up_if_negative(out, high, reciprocal.shift);
 }
 
 static Value *divide_signed_by_constant(Emitter *out, Value *dividend, int64_t divisor) {

@@ -3,6 +3,8 @@
 #include "middle/optimise/simplify.h"
 
 enum { OP_SPLIT = OP_COUNT, MOST_PARTS = 1 << 16 };
+/* In the selector of v_perm_b32. */
+enum { SELECT_ZERO = 0x0c, SELECT_LOW_WORD = 0x03020100 };
 
 /* Entries that are NULL have yet to be worked out. A scalar has only words, and an aggregate only parts. */
 typedef struct {
@@ -221,13 +223,63 @@ static Value *place_field(Emitter *out, Value *field, uint32_t position, uint32_
     return position ? with_constant(out, OP_SHL, field, position) : field;
 }
 
+/* Bytes from up to two words, as v_perm_b32 picks them. */
+typedef struct {
+    Value *sources[2];
+    uint32_t selector;
+} Permutation;
+
+static bool add_byte(Permutation *permutation, uint32_t place, Value *word) {
+    uint32_t byte = 0;
+    bool is_shifted = (word->operation == OP_LSHR || word->operation == OP_ASHR) && ir_is_constant(ir_operand(word, 1));
+    if (is_shifted && ir_operand(word, 1)->bits % 8 == 0 && ir_operand(word, 1)->bits < WORD_BITS) {
+        byte = (uint32_t)ir_operand(word, 1)->bits / 8;
+        word = ir_operand(word, 0);
+    }
+    FOR_EACH_INDEX (source, 2) {
+        if (permutation->sources[source] && permutation->sources[source] != word)
+            continue;
+        permutation->sources[source] = word;
+        permutation->selector ^= (SELECT_ZERO ^ (source * WORD_BYTES + byte)) << 8 * place;
+        return true;
+    }
+    return false;
+}
+
+static Value *permute(Emitter *out, const Permutation *permutation) {
+    Value *low = permutation->sources[0];
+    Value *high = permutation->sources[1] ? permutation->sources[1] : low;
+    return APPLY(out, INTRINSIC_AMDGCN_PERM, high, low, word_constant(out, permutation->selector));
+}
+
+/* NULL where shifts and masks do as well: for constants, and for a single byte. */
+static Value *pack_bytes(Emitter *out, Value *vector, uint32_t first) {
+    const uint32_t zeros = SELECT_ZERO * 0x01010101U;
+    Permutation permutations[] = {{.selector = zeros}, {.selector = zeros}};
+    uint32_t count = MIN(WORD_BYTES, vector->type.lanes - first);
+    FOR_EACH_INDEX (place, count) {
+        Value *word = word_of(out, part_of(out, vector, first + place), 0);
+        if (count == 1 || word->operation == OP_CONSTANT || word->operation == OP_UNDEF)
+            return NULL;
+        if (!add_byte(&permutations[0], place, word))
+            add_byte(&permutations[1], place, word);
+    }
+    if (permutations[0].selector == SELECT_LOW_WORD)
+        return permutations[0].sources[0];
+    Value *word = permute(out, &permutations[0]);
+    return permutations[1].sources[0] ? binary(out, OP_OR, word, permute(out, &permutations[1])) : word;
+}
+
 static Value *pack_word(Emitter *out, Value *vector, uint32_t index) {
     if (has_register_halves(out, vector->type))
         return pack_halves(out, vector, index);
     uint32_t width = vector->type.bits;
+    Value *word =
+        width == 8 && has_feature(out, FEATURE_GFX8_INSTS) ? pack_bytes(out, vector, index * WORD_BYTES) : NULL;
+    if (word)
+        return word;
     uint32_t total = type_total_bits(vector->type);
     uint32_t end = MIN(total, (index + 1) * WORD_BITS);
-    Value *word = NULL;
     for (uint32_t position = index * WORD_BITS, count; position < end; position += count) {
         count = MIN(width - position % width, end - position);
         Value *lane = part_of(out, vector, position / width);

@@ -12,6 +12,11 @@ static inline bool is_compound(Type type) {
     return type.lanes || type.kind == TYPE_AGGREGATE;
 }
 
+/* Of a vector: whether several lanes share each word, and none straddles two. */
+static inline bool has_packed_lanes(Type type) {
+    return type.bits == 8 || type.bits == 16;
+}
+
 static inline uint32_t word_count(Type type) {
     return (type_total_bits(type) + WORD_BITS - 1) / WORD_BITS;
 }

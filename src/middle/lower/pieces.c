@@ -14,7 +14,7 @@ static Division division_of(const Emitter *out, PieceRule rule, Type type) {
     }
     if (type.bits == 16 && has_feature(out, FEATURE_16_BIT_INSTS))
         return type.lanes == 2 && type.kind != TYPE_BFLOAT ? WHOLE : BY_WORDS;
-    return rule == PIECES_FOR_MOVING && (type.bits == 8 || type.bits == 16) ? BY_WORDS : BY_PARTS;
+    return rule == PIECES_FOR_MOVING && has_packed_lanes(type) ? BY_WORDS : BY_PARTS;
 }
 
 /* Shaders return integers and floats in different banks, so the words of 16-bit vectors keep their kind. */

@@ -147,7 +147,12 @@ static Value *of_half(Emitter *out, const Value *call) {
         default: break;
         }
     }
-    /* An approximate float has bits to spare. */
+    /* An approximate float has bits to spare, and its denormals are all zero to a half. */
+    if (call->type.kind == TYPE_FLOAT && (call->intrinsic == INTRINSIC_EXP || call->intrinsic == INTRINSIC_EXP10)) {
+        double log2_of_base = call->intrinsic == INTRINSIC_EXP ? LOG2_OF_E : LOG2_OF_10;
+        Value *exponent = with_real(out, OP_FMUL, convert(out, OP_FPEXT, F32_TYPE, value), log2_of_base);
+        return convert(out, OP_FPTRUNC, call->type, native_exp2(out, exponent));
+    }
     Value approximate = *call;
     approximate.flags |= FLAG_APPROXIMATE;
     return float_repeat_wider(out, &approximate, F32_TYPE);

@@ -2,19 +2,13 @@
 
 #include "middle/lower/pieces.h"
 
-enum { MOST_LANEWISE_OPERANDS = 4, PERMUTE_INTERLEAVE_HIGH_BYTES = 0x07030501 };
-
-#define HIGH_BYTES 0xff00ff00
+enum { MOST_LANEWISE_OPERANDS = 4 };
 
 typedef struct SplitPhi {
     Value *incoming; /* holds the old phi's operands as uses, so that they are replaced as their blocks are lowered */
     Block *block;
     ValueArray pieces;
 } SplitPhi;
-
-static bool has_packed_lanes(Type type) {
-    return type.bits == 8 || type.bits == 16;
-}
 
 static Value *index_as_word(Emitter *out, Value *index) {
     return resize(out, index, WORD_BITS, false);
@@ -285,48 +279,15 @@ static Value *two_results_by_lanes(Emitter *out, const Value *instruction) {
                           from_parts(out, part_type(out, instruction->type, 1), seconds));
 }
 
-/* Logic is blind to lanes. Minima, maxima and saturating sums work on bytes that are at the top of 16-bit lanes. */
-static bool works_on_words(const Emitter *out, const Value *instruction) {
-    Operation operation = instruction->operation;
-    Type type = instruction->type;
-    if (instruction->operand_count != 2 || !has_packed_lanes(type) || !is_packed(ir_operand(instruction, 0)) ||
-        !is_packed(ir_operand(instruction, 1)))
-        return false;
-    if (operation != OP_INTRINSIC)
-        return operation == OP_AND || operation == OP_OR || operation == OP_XOR;
-    return type.bits == 8 && type.lanes > 2 && is_native_intrinsic(out->target, instruction->intrinsic, PAIR_TYPE);
-}
-
-static Value *raised_bytes(Emitter *out, Value *word, bool takes_odd) {
-    word = takes_odd ? word : with_constant(out, OP_SHL, word, 8);
-    return from_word(out, PAIR_TYPE, with_constant(out, OP_AND, word, HIGH_BYTES));
-}
-
-static Value *repeat_at_word(Emitter *out, const Value *instruction, uint32_t index) {
-    Value *left = word_of(out, ir_operand(instruction, 0), index);
-    Value *right = word_of(out, ir_operand(instruction, 1), index);
-    if (instruction->operation != OP_INTRINSIC)
-        return binary(out, instruction->operation, left, right);
-    Value *halves[2];
-    FOR_EACH_INDEX (is_odd, 2) {
-        Value *raised = raised_bytes(out, left, is_odd);
-        halves[is_odd] =
-            word_of(out, repeat(out, instruction, PAIR_TYPE, VALUES(raised, raised_bytes(out, right, is_odd))), 0);
-    }
-    return APPLY(out, INTRINSIC_AMDGCN_PERM, halves[1], halves[0], word_constant(out, PERMUTE_INTERLEAVE_HIGH_BYTES));
-}
-
 Value *lower_by_lanes(Emitter *out, Value *instruction) {
     Type type = instruction->type;
     if (type.kind == TYPE_AGGREGATE)
         return two_results_by_lanes(out, instruction);
+    Value *packed = lower_by_words(out, instruction);
+    if (packed)
+        return packed;
     Value **lanes = new_value_list(out, type.lanes);
     Value **words = new_value_list(out, word_count(type));
-    if (works_on_words(out, instruction)) {
-        FOR_EACH_INDEX (word, word_count(type))
-            words[word] = repeat_at_word(out, instruction, word);
-        return from_words(out, type, words);
-    }
     uint32_t paired = is_native_on_pairs(out, instruction) ? type.lanes & ~1U : 0;
     for (uint32_t lane = 0; lane < paired; lane += 2) {
         Value *pair = repeat_at_lane(out, instruction, type_with_lanes(type, 2), lane);

@@ -15,5 +15,7 @@ void lower_finish_phis(Emitter *out);
 bool is_lowered_in_pairs(const Target *target, Intrinsic intrinsic, Type pair);
 /* For an operation on vectors that treats each lane alone: repeats it for each lane, or pair where that is native. */
 Lowerer lower_by_lanes;
+/* Does such an operation on small lanes without unpacking them, or gives NULL. */
+Lowerer lower_by_words;
 /* llvm.vector.reduce.*, or NULL for another intrinsic. */
 Lowerer lower_reduction;
