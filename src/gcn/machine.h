@@ -198,6 +198,10 @@ static inline bool gcn_uses_flat_scratch(const Target *target) {
     return target_has(target, FEATURE_ARCHITECTED_FLAT_SCRATCH) || target_has(target, FEATURE_ENABLE_FLAT_SCRATCH);
 }
 
+static inline bool target_has_pairs(const Target *target) {
+    return target->wave_size == 32 && target_has(target, FEATURE_VOPD);
+}
+
 static inline MachineOperand *machine_result(const MachineInstruction *instruction, uint32_t index) {
     return (MachineOperand *)&instruction->operands[index];
 }

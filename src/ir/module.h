@@ -180,6 +180,7 @@ struct Function {
     uint32_t inputs;    /* bits by Input */
     uint32_t lds_bytes; /* of a kernel, without dynamic LDS */
     bool uses_dynamic_lds;
+    bool is_called_last; /* only ever as the last thing that a kernel does, so it need not save any register */
     uint32_t explicit_kernarg_bytes, implicit_kernarg_offset, kernarg_alignment;
 };
 

@@ -39,6 +39,7 @@ static const ModulePass module_passes[] = {
     {"stack-use", lower_stack_use},
     {"inline", optimise_inline},
     {"interface", lower_module_interface},
+    {"last-calls", optimise_last_calls},
 };
 
 /* clang-format off */

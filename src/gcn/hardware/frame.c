@@ -37,7 +37,7 @@ static void choose_spare_sgprs(MachineFunction *function) {
 
 static void find_saved_registers(Expander *expander) {
     MachineFunction *function = expander->function;
-    if (function_is_entry_point(function->source))
+    if (!saves_registers(function))
         return;
     FOR_EACH_INDEX (reg, REGISTER_COUNT) {
         bool is_changed = bits_test(function->assignment->used, reg) ||
@@ -69,7 +69,7 @@ static void choose_slot_agprs(Expander *expander) {
     MachineFunction *function = expander->function;
     const Budget *budget = function->budget;
     if (!budget->slots[BANK_VECTOR] || !target_has(expander->target, FEATURE_MAI_INSTS) || function->frame.has_calls ||
-        !function_is_entry_point(function->source))
+        saves_registers(function))
         return;
     uint32_t shared = target_has(expander->target, FEATURE_GFX90A_INSTS)
                           ? (uint32_t)round_up(used_count(function, BANK_VECTOR), 4)
@@ -111,7 +111,7 @@ void plan_frame(Expander *expander) {
     FOR_EACH_INDEX (index, expander->saved.count)
         size += expander->saved.items[index] >= REGISTER_V0 ? 4 : 0;
     expander->extra_offset = size;
-    if (!function_is_entry_point(function->source))
+    if (saves_registers(function))
         size += 4 * expander->extra_vgprs.count;
     bool has_stack_above = function->frame.has_calls || function->frame.is_dynamic;
     function->compiled->stack_bytes = has_stack_above ? (uint32_t)round_up(size, STACK_ALIGNMENT) : size;
@@ -282,6 +282,8 @@ static void set_up_entry_point(Expander *expander) {
 /* Every lane of an extra VGPR may change, and the caller counts on the inactive ones of all VGPRs. */
 static void save_extra_vgprs(Expander *expander, bool is_store) {
     Operand exec = mask_register(expander, REGISTER_EXEC);
+    if (!saves_registers(expander->function))
+        return;
     for (uint32_t inactive = 0; expander->extra_vgprs.count && inactive < 2; inactive++) {
         FOR_EACH_INDEX (index, expander->extra_vgprs.count) {
             uint32_t reg = expander->extra_vgprs.items[index];

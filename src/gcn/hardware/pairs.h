@@ -7,7 +7,3 @@
 #include "gcn/hardware/hardware.h"
 
 void gcn_form_pairs(MachineFunction *function);
-
-static inline bool target_has_pairs(const Target *target) {
-    return target->wave_size == 32 && target_has(target, FEATURE_VOPD);
-}

@@ -36,6 +36,8 @@ typedef struct {
     IndexArray call_positions;
     uint32_t next_call; /* the first of those that is still ahead */
     bool spares_callee_saved;
+    bool forms_pairs;
+    uint32_t pair_parity;   /* of the next result that could be half of a VOPD pair, whose two must differ */
     uint32_t residues_from; /* the position of the block's start, or of the last clobber */
     uint64_t is_argument[BIT_WORDS(REGISTER_COUNT)];
 
@@ -43,6 +45,7 @@ typedef struct {
     Residue residues[REGISTER_COUNT];
     uint64_t vacant[BIT_WORDS(REGISTER_COUNT)]; /* usable and empty */
     Claim *claims[REGISTER_COUNT];
+    uint32_t loading_until[REGISTER_COUNT]; /* a load will write a word here that nobody wants: using it means a wait */
     uint32_t goal_end[BANK_COUNT], limit_end[BANK_COUNT]; /* one past the last register within each */
 
     /* The current instruction. */
@@ -60,6 +63,18 @@ typedef struct {
 static inline bool dies_here(const Allocator *allocator, Temp temp) {
     return temp == PASSING_COPY ||
            (allocator->temps[temp].last_use == allocator->position && !is_live(allocator->function->liveness, temp));
+}
+
+/* Whether the current instruction could become half of a VOPD pair. */
+static inline bool may_pair(const Allocator *allocator) {
+    const MachineInstruction *instruction = allocator->instruction;
+    if (!allocator->forms_pairs || !instruction)
+        return false;
+    if (instruction->opcode == PSEUDO_COPY)
+        return temp_bank(allocator->function, instruction->operands[0].few[0]) == BANK_VECTOR;
+    return instruction->opcode == V_FMA_F32 ||
+           (instruction->opcode < OPCODE_COUNT &&
+            isa_can_pair(allocator->function->target, (Opcode)instruction->opcode, false));
 }
 
 static inline bool is_left_over(const Allocator *allocator, uint32_t reg, Temp temp) {

@@ -137,14 +137,26 @@ static void retire_sources(Allocator *allocator, const MachineInstruction *instr
     allocator->copies.count = allocator->moved.count = 0;
 }
 
+/* By when a load has surely been waited for: the end of the shortest life among the words that are used. */
+static uint32_t arrival_position(const Allocator *allocator, const MachineOperand *result) {
+    uint32_t position = UINT32_MAX;
+    FOR_EACH_TEMP (temp, result, 1)
+        if (!dies_here(allocator, temp))
+            position = MIN(position, allocator->affinities[temp].end);
+    return position == UINT32_MAX ? allocator->block->last_position : position;
+}
+
 static void define_results(Allocator *allocator, MachineInstruction *instruction) {
     FOR_EACH_INDEX (index, instruction->result_count) {
         const MachineOperand *result = machine_result(instruction, index);
         for (uint32_t word = 0; result->kind == MACHINE_TEMPS && word < result->width; word++) {
             Temp temp = operand_temps(result)[word];
             define(allocator, temp, result->reg + word);
-            if (dies_here(allocator, temp))
-                vacate(allocator, result->reg + word);
+            if (!dies_here(allocator, temp))
+                continue;
+            vacate(allocator, result->reg + word);
+            if (machine_opcode_flags(instruction) & OPCODE_LOADS)
+                allocator->loading_until[result->reg + word] = arrival_position(allocator, result);
         }
     }
 }
@@ -191,6 +203,8 @@ static MachineInstruction *assign_instruction(Allocator *allocator, MachineInstr
         bits_set(allocator->function->assignment->used, machine_result(copy, index)->reg);
     retire_sources(allocator, instruction);
     define_results(allocator, instruction);
+    if (may_pair(allocator))
+        allocator->pair_parity = (instruction->operands[0].reg + 1) % 2;
     return copy;
 }
 
@@ -392,9 +406,10 @@ static Allocator *create_allocator(MachineFunction *function) {
     Allocator *allocator = NEW(scratch, Allocator);
     allocator->function = function;
     allocator->scratch = scratch;
+    allocator->forms_pairs = target_has_pairs(function->target) && function->options->level;
     allocator->affinities = gcn_find_affinities(function).items;
     allocator->temps = NEW_ARRAY(scratch, Whereabouts, function->temps.count);
-    allocator->spares_callee_saved = function->frame.has_calls || !function_is_entry_point(function->source);
+    allocator->spares_callee_saved = function->frame.has_calls || saves_registers(function);
     memcpy(allocator->vacant, budget->usable, sizeof allocator->vacant);
     FOR_EACH_INDEX (bank, BANK_COUNT) {
         allocator->goal_end[bank] = end_of_first(budget, (Bank)bank, budget->goal.banks[bank]);

@@ -17,6 +17,8 @@ static Temp upcoming(const Allocator *allocator, Affinity *web) {
 }
 
 static bool is_claimed(Allocator *allocator, uint32_t reg, Temp own_web, uint32_t start, uint32_t end) {
+    if (start < allocator->loading_until[reg])
+        return true;
     for (Claim **link = &allocator->claims[reg]; *link;) {
         Claim *claim = *link;
         Affinity *web = &allocator->affinities[claim->web];
@@ -100,8 +102,7 @@ static bool suits(Allocator *allocator, Temp temp, uint32_t reg, Fit fit) {
     bool takes_anothers = affinity->hint != NO_REGISTER && bits_test(allocator->is_argument, reg);
     if (fit == FIT_FULLY && (takes_anothers || !suits_calls(allocator, reg, end)))
         return false;
-    return fit == FIT_ANYHOW || !allocator->claims[reg] ||
-           !is_claimed(allocator, reg, affinity->web, allocator->position, end);
+    return fit == FIT_ANYHOW || !is_claimed(allocator, reg, affinity->web, allocator->position, end);
 }
 
 /* Whether a member that is yet to be defined can expect to find the register free. */
@@ -118,7 +119,7 @@ static bool will_suit(Allocator *allocator, Temp member, uint32_t reg, Fit fit) 
         return false;
     if (occupant && occupant != PASSING_COPY && allocator->affinities[occupant].end > start)
         return false;
-    return !allocator->claims[reg] || !is_claimed(allocator, reg, affinity->web, start, end);
+    return !is_claimed(allocator, reg, affinity->web, start, end);
 }
 
 static bool window_is_open(const Allocator *allocator, uint32_t first, uint32_t width) {
@@ -207,6 +208,15 @@ static uint32_t find_open_window(Allocator *allocator, const Placement *placemen
             if ((placement->width == 1 || can_take(allocator, placement, (int32_t)reg, end)) &&
                 window_suits(allocator, placement, reg, fit))
                 return reg;
+    return NO_REGISTER;
+}
+
+static uint32_t find_pairing_register(Allocator *allocator, const Placement *placement, uint32_t end) {
+    if (!may_pair(allocator))
+        return NO_REGISTER;
+    for (uint32_t reg = REGISTER_V0; (reg = next_open(allocator, reg, end)) < end; reg++)
+        if (reg % 2 == allocator->pair_parity && suits(allocator, placement->temps[0], reg, FIT_FULLY))
+            return reg;
     return NO_REGISTER;
 }
 
@@ -299,7 +309,9 @@ uint32_t choose_for_result(Allocator *allocator, const MachineOperand *result, c
         if (wishes[index] != NO_REGISTER && can_take(allocator, &placement, (int32_t)wishes[index], end) &&
             window_suits(allocator, &placement, wishes[index], FIT_CLAIMS))
             return wishes[index];
-    uint32_t first = find_open_window(allocator, &placement, end);
+    uint32_t first = find_pairing_register(allocator, &placement, end);
+    if (first == NO_REGISTER)
+        first = find_open_window(allocator, &placement, end);
     if (first == NO_REGISTER && placement.width == 1)
         first = find_open_window(allocator, &placement, allocator->limit_end[placement.bank]);
     return first != NO_REGISTER ? first : force_window(allocator, placement.bank, placement.width, NULL);

@@ -35,6 +35,10 @@ const MachineOperand *preferred_tie(const MachineInstruction *instruction);
 
 /* Whether a function must leave the register as it found it, by LLVM's calling convention. */
 bool is_callee_saved(const Target *target, uint32_t reg);
+static inline bool saves_registers(const MachineFunction *function) {
+    return !function_is_entry_point(function->source) && !function->source->is_called_last;
+}
+
 /* Whether the instruction destroys the register without naming it. */
 bool instruction_clobbers(const Target *target, const MachineInstruction *instruction, uint32_t reg);
 

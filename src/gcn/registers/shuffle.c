@@ -120,7 +120,23 @@ static void gather(Allocator *allocator, const MachineOperand *source) {
     }
 }
 
+/* An instruction that reads one tuple twice may count on its being one operand, as the constant bus does. */
+static const MachineOperand *earlier_twin(const MachineInstruction *instruction, const MachineOperand *source) {
+    const uint32_t particular = CONSTRAINT_FIXED | CONSTRAINT_TIED;
+    for (const MachineOperand *other = machine_source(instruction, 0); other < source; other++)
+        if (other->kind == MACHINE_TEMPS && other->width == source->width &&
+            !((other->constraints | source->constraints) & particular) &&
+            memcmp(operand_temps(other), operand_temps(source), sizeof(Temp) * source->width) == 0)
+            return other;
+    return NULL;
+}
+
 void place_source(Allocator *allocator, MachineOperand *source) {
+    const MachineOperand *twin = earlier_twin(allocator->instruction, source);
+    if (twin) {
+        source->reg = twin->reg;
+        return;
+    }
     if (!(source->constraints & CONSTRAINT_FIXED)) {
         uint32_t present = present_place(allocator, source);
         source->reg = (uint16_t)(present != NO_REGISTER ? present : choose_for_source(allocator, source));

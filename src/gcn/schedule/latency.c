@@ -150,8 +150,9 @@ static bool measure_slice(Hoister *hoister) {
         *growth = (Demand){0};
         FOR_EACH_MEMBER (instruction, schedule, &schedule->nodes[hoister->slice[index]]) {
             FOR_EACH_RESULT_TEMP (temp, instruction)
-                growth->banks[temp_bank(function, temp)] +=
-                    schedule->unplaced_uses[temp] || is_live(function->liveness, temp);
+                growth->banks[temp_bank(function, temp)] += schedule->nodes[hoister->slice[index]].latency ||
+                                                            schedule->unplaced_uses[temp] ||
+                                                            is_live(function->liveness, temp);
             FOR_EACH_SOURCE_TEMP (temp, instruction)
                 growth->banks[temp_bank(function, temp)] -=
                     !--schedule->unplaced_uses[temp] && !is_live(function->liveness, temp);

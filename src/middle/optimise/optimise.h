@@ -7,6 +7,8 @@
 /* Inlines what is `alwaysinline`, small or called once, or all on a target without calls; then drops the functions
  * that nothing can reach. */
 void optimise_inline(Module *module, const MiddleOptions *options);
+/* Sets Function.is_called_last. */
+void optimise_last_calls(Module *module, const MiddleOptions *options);
 
 /* What a front end's optimiser would have done: repeats the passes of middle/optimise/source/source.h while they find
  * work. It costs next to nothing on code that is optimised already. R600 has no flat memory, so there it runs at -O0

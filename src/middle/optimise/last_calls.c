@@ -1,0 +1,51 @@
+/* Finds the functions after which nothing runs, as where kernels are thin wrappers round one routine. */
+#include "middle/optimise/optimise.h"
+
+/* The function's return, where it has just one: then every lane ends there, together. */
+static const Value *only_return(const Function *function) {
+    const Value *found = NULL;
+    FOR_EACH_BLOCK (block, function) {
+        if (block->last->operation != OP_RETURN)
+            continue;
+        if (found)
+            return NULL;
+        found = block->last;
+    }
+    return found;
+}
+
+static void rule_out(const Value *value) {
+    if (value->operation == OP_GLOBAL && value->global->function)
+        value->global->function->is_called_last = false;
+    for (uint32_t index = 0; value->operation == OP_COMPOSITE && index < value->operand_count; index++)
+        rule_out(ir_operand(value, index));
+}
+
+static void rule_out_other_uses(const Function *function) {
+    const Value *end = function->signature.convention == CONVENTION_KERNEL ? only_return(function) : NULL;
+    FOR_EACH_BLOCK (block, function) {
+        FOR_EACH_INSTRUCTION (value, block) {
+            bool is_last_call = value->operation == OP_CALL && end && value->next == end;
+            for (uint32_t index = is_last_call; index < value->operand_count; index++)
+                rule_out(ir_operand(value, index));
+        }
+    }
+}
+
+void optimise_last_calls(Module *module, const MiddleOptions *options) {
+    bool has_candidates = false;
+    FOR_EACH_INDEX (index, options->level ? module->globals.count : 0) {
+        const Global *global = module->globals.items[index];
+        bool is_local = global->linkage == LINKAGE_INTERNAL || global->linkage == LINKAGE_PRIVATE;
+        if (global->function && global->is_defined && is_local && !global->is_kept && !module->assembly.size)
+            has_candidates = global->function->is_called_last = true;
+    }
+    FOR_EACH_INDEX (index, has_candidates ? module->globals.count : 0) {
+        const Global *global = module->globals.items[index];
+        if (global->function && global->is_defined)
+            rule_out_other_uses(global->function);
+        FOR_EACH_INDEX (reference, global->references.count)
+            if (global->references.items[reference].target->function)
+                global->references.items[reference].target->function->is_called_last = false;
+    }
+}
