@@ -1,4 +1,5 @@
 /* The interface of a compiled kernel, its listing, and what the compiler refuses. */
+#include "isa/r600/group.h"
 #include "object/r600_program.h"
 #include "r600/harness.h"
 
@@ -119,6 +120,41 @@ static void long_clauses_are_split(void **state) {
     assert_true(count_occurrences(listing, "Fetch clause") >= 5 && count_occurrences(listing, "ALU clause") >= 3);
 }
 
+static uint32_t count_legal_groups(R600Family family, const uint8_t *code, const R600Instruction *clause) {
+    uint32_t count = 0;
+    R600Group group;
+    for (uint32_t used = 0, size = clause->flow.count + 1; used < size; used += group.size, count++) {
+        assert_null(
+            r600_decode_group(family, code + (clause->flow.address + used) * R600_SLOT_BYTES, size - used, &group));
+        assert_null(r600_check_group(family, &group));
+    }
+    return count;
+}
+
+/* They cannot run a kernel, so their code is only checked for legality. */
+static void early_chips_get_legal_groups(void **state) {
+    static const char ir[] =
+        "define amdgpu_ps void @test(<4 x float> inreg %in) {\n"
+        "%whole = fptosi <4 x float> %in to <4 x i32>\n"
+        "%pairs = bitcast <4 x i32> %whole to <2 x i64>\n"
+        "%shifted = ashr <2 x i64> %pairs, %pairs\n"
+        "%sum = add <2 x i64> %shifted, %pairs\n"
+        "%bytes = bitcast <2 x i64> %sum to <16 x i8>\n"
+        "%some = shufflevector <16 x i8> %bytes, <16 x i8> poison, <4 x i32> <i32 1, i32 6, i32 8, i32 15>\n"
+        "%angles = sitofp <4 x i8> %some to <4 x float>\n"
+        "%out = call <4 x float> @llvm.sin.v4f32(<4 x float> %angles)\n"
+        "call void @llvm.r600.store.swizzle(<4 x float> %out, i32 0, i32 0)\nret void\n}";
+    static const char *const cpus[] = {"r600", "r630", "rs880", "rv670", "rv710", "rv730", "rv770"};
+    FOR_EACH_INDEX (index, COUNT_OF(cpus)) {
+        ObjectFile *object = read_object(*state, succeeded(compile(build_for(state, cpus[index]), ir, "obj")));
+        const uint8_t *code = (const uint8_t *)r600_find_program(object, STRING("test")).code.bytes;
+        R600Family family = r600_family(&object->target);
+        R600Instruction clause;
+        assert_true(r600_decode(family, R600_IN_FLOW, code, &clause) && clause.opcode == R600_CF_ALU);
+        assert_true(count_legal_groups(family, code, &clause) > 4);
+    }
+}
+
 static void what_the_gpu_lacks_is_refused_at_its_line(void **state) {
     static const struct {
         const char *cpu, *ir, *error;
@@ -174,9 +210,13 @@ static void each_loop_takes_an_entry_of_the_stack(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        R600_TEST(grid_intrinsics_describe_the_dispatch),         R600_TEST(listings_assemble_to_the_same_program),
-        R600_TEST(constants_come_from_the_code_or_from_a_buffer), R600_TEST(long_clauses_are_split),
-        R600_TEST(what_the_gpu_lacks_is_refused_at_its_line),     R600_TEST(each_loop_takes_an_entry_of_the_stack),
+        R600_TEST(grid_intrinsics_describe_the_dispatch),
+        R600_TEST(listings_assemble_to_the_same_program),
+        R600_TEST(constants_come_from_the_code_or_from_a_buffer),
+        R600_TEST(long_clauses_are_split),
+        R600_TEST(early_chips_get_legal_groups),
+        R600_TEST(what_the_gpu_lacks_is_refused_at_its_line),
+        R600_TEST(each_loop_takes_an_entry_of_the_stack),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -63,6 +63,9 @@ static Place find_place(Selector *selector, Operand address, uint32_t alignment)
         place.channel = machine->frame_channels > 1 ? address.value % stride / WORD_BYTES : R600_W;
         return place;
     }
+    /* Most of the first generation index by another instruction and mode, which are not in the tables. */
+    if (machine->family == R600_FAMILY_R600)
+        r600_refuse(selector, "private memory with an index that is not a constant");
     const Node *sum = r600_made_by(&selector->builder, address, R600_ADD_INT);
     if (sum && sum->operands[1].kind == OPERAND_LITERAL && sum->operands[1].value % stride == 0 &&
         sum->operands[1].value / stride < machine->frame_gprs) {
