@@ -48,6 +48,11 @@ MachineOperand new_words(Selector *selector, Bank bank, uint32_t width) {
     ARRAY_RESERVE(selector->scratch, selector->words, selector->function->temps.count);
     while (selector->words.count < selector->function->temps.count)
         selector->words.items[selector->words.count++] = (WordInfo){.block = selector->block};
+    const Temp *temps = operand_temps(&words);
+    FOR_EACH_INDEX (index, width & ~1u) {
+        word_info(selector, temps[index])->partner = temps[index ^ 1];
+        word_info(selector, temps[index])->is_odd = index % 2;
+    }
     return words;
 }
 

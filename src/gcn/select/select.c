@@ -51,7 +51,7 @@ static MachineOperand select_value(Selector *selector, const Value *value) {
     case OP_INTTOPTR:
     case OP_BITCAST: return select_conversion(selector, value);
     case OP_SPACE_CAST: return select_space_cast(selector, value, true);
-    case OP_EXTRACT_ELEMENT: return select_extract_element(selector, value);
+    case OP_EXTRACT_ELEMENT: return element_of(selector, ir_operand(value, 0), (uint32_t)ir_operand(value, 1)->bits);
     case OP_BUILD_VECTOR: return select_build_vector(selector, value);
     case OP_ALLOCA: return select_alloca(selector, value);
     case OP_LOAD: return select_load(selector, value);

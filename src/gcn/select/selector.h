@@ -18,6 +18,8 @@ typedef struct {
     uint32_t constant;
     uint32_t use_count;    /* from the start of combining */
     uint32_t last_block;   /* of a global's address: the last block that may use it */
+    Temp partner;          /* the other word of the aligned pair of registers that it is bound to, if any */
+    bool is_odd;           /* in that pair */
     uint8_t leading_zeros; /* at least so many */
     bool is_constant;      /* it has no definition: it stands for `constant` in a tuple */
     bool is_whole_mask;    /* a lane mask that is 0 or all ones */

@@ -8,12 +8,20 @@
 #include "gcn/select/alu/words.h"
 #include "ir/intrinsics.h"
 
+/* How many bits the full-rate multiplications read of a factor, and a 32-bit shift of its amount. */
+enum { FAST_MULTIPLY_BITS = 24, WORD_SHIFT_BITS = 5 };
+
 /* integer.c: up to 32 bits, and pairs of 16. */
 MachineOperand select_integer(Selector *selector, const Value *value);
 /* NO_OPERAND where the intrinsic is not one of integer arithmetic. */
 MachineOperand select_integer_intrinsic(Selector *selector, const Value *call);
+/* A word that agrees with the value in so many low bits: a mask or an extension that keeps those is left out. */
+MachineOperand low_bits_of(Selector *selector, const Value *value, uint32_t count);
 /* A 16-bit or 32-bit value as a whole word. */
 MachineOperand extended_word(Selector *selector, const Value *value, bool is_signed);
+
+/* Whether a 16-bit operation should use true16's instruction, because it reads a high half or its result may be one. */
+bool prefers_halves(Selector *selector, const Value *value);
 
 /* wide.c: 64 bits. */
 MachineOperand select_wide_integer(Selector *selector, const Value *value);
@@ -30,6 +38,10 @@ MachineOperand float_source(Selector *selector, const Value *value);
 /* Whether the scalar unit can do this floating-point operation. */
 bool has_scalar_float_form(const Selector *selector, const Value *value);
 
+/* packed_singles.c: the sources come from packed_source, and may be changed. */
+MachineOperand emit_packed_singles(Selector *selector, Opcode packed, Opcode plain, MachineOperand *sources,
+                                   uint32_t count);
+
 /* divide.c */
 MachineOperand select_float_division(Selector *selector, const Value *value);
 MachineOperand emit_div_fmas(Selector *selector, Opcode opcode, const MachineOperand sources[3], MachineOperand mask);
@@ -39,7 +51,7 @@ MachineOperand select_conversion(Selector *selector, const Value *value);
 
 /* vector.c */
 MachineOperand select_build_vector(Selector *selector, const Value *value);
-MachineOperand select_extract_element(Selector *selector, const Value *value);
+MachineOperand element_of(Selector *selector, const Value *vector, uint32_t index);
 MachineOperand pack_halves(Selector *selector, MachineOperand low, MachineOperand high);
 /* The word that holds a 16-bit value, with MODIFIER_HIGH where that is its high half. */
 MachineOperand find_half(const Selector *selector, MachineOperand half);

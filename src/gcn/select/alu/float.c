@@ -69,16 +69,28 @@ bool has_scalar_float_form(const Selector *selector, const Value *value) {
     return row && scalar_opcode(selector, row, value->type);
 }
 
-MachineOperand float_source(Selector *selector, const Value *value) {
+/* The value under its negations and absolute values, which are added to the modifiers. */
+static const Value *strip_signs(const Value *value, uint32_t *modifiers) {
     enum { MOST_STEPS = 4 };
-    uint32_t modifiers = 0;
-    for (uint32_t step = 0; step < MOST_STEPS && !value->type.lanes; step++, value = ir_operand(value, 0)) {
+    for (uint32_t step = 0; step < MOST_STEPS; step++, value = ir_operand(value, 0)) {
         if (ir_is_intrinsic(value, INTRINSIC_FABS))
-            modifiers |= MODIFIER_ABSOLUTE;
+            *modifiers |= MODIFIER_ABSOLUTE;
         else if (value->operation != OP_FNEG)
             break;
-        else if (!(modifiers & MODIFIER_ABSOLUTE))
-            modifiers ^= MODIFIER_NEGATE;
+        else if (!(*modifiers & MODIFIER_ABSOLUTE))
+            *modifiers ^= MODIFIER_NEGATE;
+    }
+    return value;
+}
+
+MachineOperand float_source(Selector *selector, const Value *value) {
+    uint32_t modifiers = 0;
+    if (!value->type.lanes)
+        value = strip_signs(value, &modifiers);
+    if (value->operation == OP_EXTRACT_ELEMENT) {
+        const Value *vector = strip_signs(ir_operand(value, 0), &modifiers);
+        if (vector != ir_operand(value, 0))
+            return with_modifiers(element_of(selector, vector, (uint32_t)ir_operand(value, 1)->bits), modifiers);
     }
     return with_modifiers(value_of(selector, value), modifiers);
 }
@@ -106,6 +118,8 @@ static MachineOperand emit_row(Selector *selector, const FloatRow *row, const Te
         return emit_operation(selector, scalar, sources, count);
     FOR_EACH_INDEX (index, count)
         sources[index] = term_source(selector, terms[index]);
+    if (type.lanes && type.bits == WORD_BITS)
+        return emit_packed_singles(selector, row->packed_single, row->single, sources, count);
     return emit_operation(selector, vector_opcode(row, type), sources, count);
 }
 

@@ -2,8 +2,6 @@
  * arithmetic uses the 32-bit instruction, which has more short forms and fused ones. */
 #include "gcn/select/alu/alu.h"
 
-enum { FAST_MULTIPLY_BITS = 24 };
-
 typedef enum { READS_LOW_BITS, READS_UNSIGNED, READS_SIGNED } Reading;
 
 typedef struct {
@@ -13,15 +11,15 @@ typedef struct {
 } IntegerRow;
 
 static const IntegerRow operation_rows[] = {
-    [OP_ADD] = {WORD_ADD, .packed = V_PK_ADD_U16},
-    [OP_SUB] = {WORD_SUB, .packed = V_PK_SUB_U16},
-    [OP_MUL] = {WORD_MUL, .packed = V_PK_MUL_LO_U16},
-    [OP_SHL] = {WORD_SHL, .packed = V_PK_LSHLREV_B16},
+    [OP_ADD] = {WORD_ADD, READS_LOW_BITS, V_ADD_U16, V_PK_ADD_U16},
+    [OP_SUB] = {WORD_SUB, READS_LOW_BITS, V_SUB_U16, V_PK_SUB_U16},
+    [OP_MUL] = {WORD_MUL, READS_LOW_BITS, V_MUL_LO_U16, V_PK_MUL_LO_U16},
+    [OP_SHL] = {WORD_SHL, READS_LOW_BITS, V_LSHLREV_B16, V_PK_LSHLREV_B16},
     [OP_LSHR] = {WORD_LSHR, READS_UNSIGNED, V_LSHRREV_B16, V_PK_LSHRREV_B16},
     [OP_ASHR] = {WORD_ASHR, READS_SIGNED, V_ASHRREV_I16, V_PK_ASHRREV_I16},
-    [OP_AND] = {.word = WORD_AND},
-    [OP_OR] = {.word = WORD_OR},
-    [OP_XOR] = {.word = WORD_XOR},
+    [OP_AND] = {WORD_AND, .half = V_AND_B16},
+    [OP_OR] = {WORD_OR, .half = V_OR_B16},
+    [OP_XOR] = {WORD_XOR, .half = V_XOR_B16},
     [OP_UMUL_HIGH] = {.word = WORD_UMUL_HIGH},
     [OP_SMUL_HIGH] = {.word = WORD_SMUL_HIGH},
     [OP_POINTER_ADD] = {.word = WORD_ADD},
@@ -40,6 +38,34 @@ MachineOperand extended_word(Selector *selector, const Value *value, bool is_sig
     return word_field(selector, with_modifiers(half, 0), half.modifiers ? HALF_BITS : 0, HALF_BITS, is_signed);
 }
 
+bool prefers_halves(Selector *selector, const Value *value) {
+    if (value->type.bits != HALF_BITS || value->type.lanes || !ir_is_divergent(value) ||
+        !has_feature(selector, FEATURE_REAL_TRUE16))
+        return false;
+    FOR_EACH_INDEX (index, value->operand_count)
+        if (ir_operand(value, index)->type.bits == HALF_BITS &&
+            find_half(selector, source_of(selector, value, index)).modifiers)
+            return true;
+    return ir_has_one_use(value) && value->first_use->user->operation == OP_BUILD_VECTOR;
+}
+
+static bool has_constant_amount(const Value *value, Operation shift) {
+    return value->operation == shift && ir_operand(value, 1)->operation == OP_CONSTANT &&
+           ir_operand(value, 1)->bits < value->type.bits;
+}
+
+MachineOperand low_bits_of(Selector *selector, const Value *value, uint32_t count) {
+    const Value *inner = value->operand_count == 2 && value->type.bits >= WORD_BITS ? ir_operand(value, 0) : NULL;
+    if (inner && value->operation == OP_AND && ir_operand(value, 1)->operation == OP_CONSTANT &&
+        !(~ir_operand(value, 1)->bits & low_bits(count)))
+        value = inner;
+    else if (inner && has_constant_amount(value, OP_ASHR) && has_constant_amount(inner, OP_SHL) &&
+             ir_operand(value, 1)->bits == ir_operand(inner, 1)->bits &&
+             ir_operand(value, 1)->bits + count <= value->type.bits)
+        value = ir_operand(inner, 0);
+    return word_at(selector, value_of(selector, value), 0);
+}
+
 static bool is_shift(WordOperation operation) {
     return operation == WORD_SHL || operation == WORD_LSHR || operation == WORD_ASHR;
 }
@@ -51,7 +77,10 @@ static MachineOperand select_row(Selector *selector, const Value *value, const I
         MachineOperand a = packed_source(selector, left), b = packed_source(selector, right);
         return EMIT(selector, row->packed, is_reversed ? b : a, is_reversed ? a : b);
     }
-    MachineOperand a = value_of(selector, left), b = value_of(selector, right);
+    MachineOperand a = value_of(selector, left);
+    MachineOperand b = is_reversed ? low_bits_of(selector, right, WORD_SHIFT_BITS) : value_of(selector, right);
+    if (prefers_halves(selector, value))
+        return EMIT(selector, row->half, is_reversed ? b : a, is_reversed ? a : b);
     if (value->type.bits == HALF_BITS && row->reading != READS_LOW_BITS) {
         bool is_signed = row->reading == READS_SIGNED;
         if (is_reversed && is_constant(b) && b.constant < HALF_BITS)
@@ -82,13 +111,13 @@ static Opcode fast_multiply(Selector *selector, const Value *product) {
 
 static MachineOperand select_multiply(Selector *selector, const Value *value) {
     MachineOperand a = source_of(selector, value, 0), b = source_of(selector, value, 1);
-    Opcode fast = value->type.lanes || runs_scalar(selector, a, b) ? OPCODE_INVALID : fast_multiply(selector, value);
-    return fast ? EMIT(selector, fast, b, a) : select_row(selector, value, &operation_rows[value->operation]);
-}
-
-static bool has_constant_amount(const Value *value, Operation shift) {
-    return value->operation == shift && ir_operand(value, 1)->operation == OP_CONSTANT &&
-           ir_operand(value, 1)->bits < value->type.bits;
+    Opcode fast = value->type.lanes || prefers_halves(selector, value) || runs_scalar(selector, a, b)
+                      ? OPCODE_INVALID
+                      : fast_multiply(selector, value);
+    if (!fast)
+        return select_row(selector, value, &operation_rows[value->operation]);
+    return EMIT(selector, fast, low_bits_of(selector, ir_operand(value, 1), FAST_MULTIPLY_BITS),
+                low_bits_of(selector, ir_operand(value, 0), FAST_MULTIPLY_BITS));
 }
 
 /* A shift left and then right, or a shift right and then a mask, reads one field. Gives NO_OPERAND for all else. */
@@ -110,32 +139,13 @@ static MachineOperand try_field(Selector *selector, const Value *value) {
     return word_field(selector, source_of(selector, inner, 0), offset, bits - outer, value->operation == OP_ASHR);
 }
 
-/* The hardware reads only the low five bits of an amount, so a mask that keeps those is idle. */
-static MachineOperand try_unmasked_shift(Selector *selector, const Value *value) {
-    const Value *amount = ir_operand(value, 1);
-    if (value->type.bits != WORD_BITS || amount->operation != OP_AND ||
-        !is_constant_value(ir_operand(amount, 1), WORD_BITS - 1))
-        return NO_OPERAND;
-    MachineOperand shifted = source_of(selector, value, 0);
-    return word_binary(selector, operation_rows[value->operation].word, shifted, source_of(selector, amount, 0));
-}
-
 MachineOperand select_integer(Selector *selector, const Value *value) {
-    MachineOperand result = NO_OPERAND;
-    switch (value->operation) {
-    case OP_MUL:
-    case OP_UMUL_HIGH:
-    case OP_SMUL_HIGH: return select_multiply(selector, value);
-    case OP_AND: result = try_field(selector, value); break;
-    case OP_SHL: result = try_unmasked_shift(selector, value); break;
-    case OP_LSHR:
-    case OP_ASHR:
-        result = try_field(selector, value);
-        result = result.kind ? result : try_unmasked_shift(selector, value);
-        break;
-    default: break;
-    }
-    return result.kind ? result : select_row(selector, value, &operation_rows[value->operation]);
+    Operation operation = value->operation;
+    if (operation == OP_MUL || operation == OP_UMUL_HIGH || operation == OP_SMUL_HIGH)
+        return select_multiply(selector, value);
+    MachineOperand field =
+        operation == OP_AND || operation == OP_LSHR || operation == OP_ASHR ? try_field(selector, value) : NO_OPERAND;
+    return field.kind ? field : select_row(selector, value, &operation_rows[operation]);
 }
 
 static MachineOperand select_saturating(Selector *selector, const Value *call, Opcode word, Opcode half,

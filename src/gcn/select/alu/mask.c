@@ -113,6 +113,9 @@ MachineOperand select_choice(Selector *selector, const Value *value) {
     const Value *condition = ir_operand(value, 0);
     if (value->type.bits == 1)
         return choose_mask(selector, condition, source_of(selector, value, 1), source_of(selector, value, 2));
+    if (prefers_halves(selector, value))
+        return EMIT(selector, V_CNDMASK_B16, source_of(selector, value, 2), source_of(selector, value, 1),
+                    value_of(selector, condition));
     /* v_cndmask_b32 applies modifiers to the sign bit alone, so they are exact for any bits. */
     if (type_equal(value->type, FLOAT_TYPE(32)) && !selector->is_scalar)
         return choose(selector, condition, float_source(selector, ir_operand(value, 1)),

@@ -64,34 +64,12 @@ MachineOperand select_build_vector(Selector *selector, const Value *value) {
     return join(selector, parts, value->operand_count / 2);
 }
 
-MachineOperand select_extract_element(Selector *selector, const Value *value) {
-    MachineOperand vector = source_of(selector, value, 0);
-    uint32_t index = (uint32_t)ir_operand(value, 1)->bits, width = words_of_type(selector, value->type);
-    if (value->type.bits != HALF_BITS)
-        return words_at(selector, vector, index * width, width);
-    return word_with(selector, WORD_LSHR, word_at(selector, vector, index / 2), index % 2 * HALF_BITS);
-}
-
-/* Whether the word will be in an odd register, because it is part of a tuple that an instruction made. */
-static bool is_odd_in_its_tuple(const Selector *selector, MachineOperand word) {
-    const MachineInstruction *definition = definition_of(selector, word);
-    if (!definition || machine_result(definition, 0)->kind != MACHINE_TEMPS)
-        return false;
-    const MachineOperand *tuple = machine_result(definition, 0);
-    uint32_t place = word.few[0] - operand_temps(tuple)[0];
-    return place < tuple->width && place % 2;
-}
-
-static MachineOperand shuffled_singles(Selector *selector, MachineOperand low, MachineOperand high) {
-    bool low_is_odd = is_odd_in_its_tuple(selector, low);
-    if (same_words(low, high) && is_constant(low))
-        return machine_constant(low.constant, 2);
-    if (same_words(low, high))
-        return low_is_odd ? with_modifiers(pair(selector, UNDEFINED_WORD, low), MODIFIER_HIGH | MODIFIER_OTHER_HIGH)
-                          : pair(selector, low, UNDEFINED_WORD);
-    if (low_is_odd && is_one_temp(high) && high.few[0] + 1 == low.few[0])
-        return with_modifiers(pair(selector, high, low), MODIFIER_HIGH);
-    return with_modifiers(pair(selector, low, high), MODIFIER_OTHER_HIGH);
+MachineOperand element_of(Selector *selector, const Value *vector, uint32_t index) {
+    MachineOperand words = value_of(selector, vector);
+    uint32_t width = words_of_type(selector, type_element(vector->type));
+    if (vector->type.bits != HALF_BITS)
+        return words_at(selector, words, index * width, width);
+    return word_with(selector, WORD_LSHR, word_at(selector, words, index / 2), index % 2 * HALF_BITS);
 }
 
 /* Gives NO_OPERAND where the halves are in different words. */
@@ -118,10 +96,11 @@ MachineOperand packed_source(Selector *selector, const Value *value) {
         MachineOperand low = value_of(selector, strip_negation(ir_operand(value, 0), &all_signs, MODIFIER_NEGATE));
         MachineOperand high =
             value_of(selector, strip_negation(ir_operand(value, 1), &all_signs, MODIFIER_OTHER_NEGATE));
-        MachineOperand source = value->type.bits == HALF_BITS ? shuffled_halves(selector, low, high)
-                                                              : shuffled_singles(selector, low, high);
+        MachineOperand source =
+            value->type.bits == HALF_BITS ? shuffled_halves(selector, low, high) : pair(selector, low, high);
         if (source.kind)
-            return with_modifiers(source, source.modifiers | all_signs);
+            return with_modifiers(source,
+                                  (value->type.bits == HALF_BITS ? source.modifiers : MODIFIER_OTHER_HIGH) | all_signs);
     }
     return with_modifiers(value_of(selector, value), signs | MODIFIER_OTHER_HIGH);
 }

@@ -168,7 +168,8 @@ static MachineOperand select_shift(Selector *selector, const Value *value) {
         [OP_LSHR] = {S_LSHR_B64, V_LSHRREV_B64, V_LSHR_B64},
         [OP_ASHR] = {S_ASHR_I64, V_ASHRREV_I64, V_ASHR_I64},
     };
-    MachineOperand wide = source_of(selector, value, 0), amount = low_of(selector, source_of(selector, value, 1));
+    MachineOperand wide = source_of(selector, value, 0),
+                   amount = low_bits_of(selector, ir_operand(value, 1), WORD_SHIFT_BITS + 1);
     if (is_constant(amount)) {
         uint32_t bits = amount.constant % (2 * WORD_BITS);
         if (bits >= WORD_BITS)
@@ -186,11 +187,11 @@ static MachineOperand select_shift(Selector *selector, const Value *value) {
 
 /* Where the result is known to fit one word and depends only on its sources' low words; else NO_OPERAND. */
 static MachineOperand try_one_word(Selector *selector, const Value *value) {
-    enum { FAST_MULTIPLY_BITS = 24 };
+
     static const uint8_t operations[] = {
         [OP_ADD] = WORD_ADD, [OP_SUB] = WORD_SUB, [OP_MUL] = WORD_MUL, [OP_SHL] = WORD_SHL};
     if (!fits_unsigned(selector, value) ||
-        (value->operation == OP_SHL && known_unsigned_width(&selector->facts, ir_operand(value, 1)) > 5))
+        (value->operation == OP_SHL && known_unsigned_width(&selector->facts, ir_operand(value, 1)) > WORD_SHIFT_BITS))
         return NO_OPERAND;
     MachineOperand a = low_of(selector, source_of(selector, value, 0));
     MachineOperand b = low_of(selector, source_of(selector, value, 1));

@@ -45,6 +45,15 @@ static uint32_t evaluate(WordOperation operation, uint32_t a, uint32_t b) {
     }
 }
 
+/* Two masks in a row, as an extension and then an `and` make, are one. */
+static MachineOperand merge_masks(Selector *selector, MachineOperand masked, uint32_t mask) {
+    const MachineInstruction *first = definition_of(selector, masked);
+    if (!first || first->opcode != V_AND_B32 || !is_constant(*machine_source(first, 0)))
+        return NO_OPERAND;
+    return word_with(selector, WORD_AND, *machine_source(first, 1),
+                     mask & (uint32_t)machine_source(first, 0)->constant);
+}
+
 /* The result, where a constant second source makes the operation simpler; else NO_OPERAND. */
 static MachineOperand simplify(Selector *selector, WordOperation operation, MachineOperand a, uint32_t b) {
     if (is_constant(a))
@@ -53,7 +62,7 @@ static MachineOperand simplify(Selector *selector, WordOperation operation, Mach
         return a;
     uint32_t possible = (uint32_t)low_bits(WORD_BITS - leading_zeros(selector, a));
     switch (operation) {
-    case WORD_AND: return !(possible & b) ? constant_word(0) : !(possible & ~b) ? a : NO_OPERAND;
+    case WORD_AND: return !(possible & b) ? constant_word(0) : !(possible & ~b) ? a : merge_masks(selector, a, b);
     case WORD_OR: return possible & ~b ? NO_OPERAND : constant_word(b);
     case WORD_XOR: return b == UINT32_MAX ? word_unary(selector, S_NOT_B32, V_NOT_B32, a) : NO_OPERAND;
     case WORD_LSHR: return possible >> (b % WORD_BITS) ? NO_OPERAND : constant_word(0);

@@ -121,12 +121,24 @@ static MachineInstruction **visit(Selector *selector, uint32_t index) {
     return place;
 }
 
+/* What the load absorbs stays in its place, with a result that nothing reads. */
+static bool try_half_load(Selector *selector, MachineInstruction *packing) {
+    uint32_t position;
+    MachineInstruction *load = load_into_high_half(selector, packing, &position);
+    if (!load)
+        return false;
+    replace(selector, &selector->block->code.items[position], load);
+    *machine_result(packing, 0) = new_words(selector, BANK_VECTOR, 1);
+    *machine_source(packing, 0) = *machine_source(packing, 2) = constant_word(0);
+    return true;
+}
+
 static void fuse_block(Selector *selector, const RuleIndex *rules) {
     MachineCode *code = &selector->block->code;
     Temp m0_copy = NO_TEMP;
     FOR_EACH_INDEX (index, code->count) {
         MachineInstruction **place = visit(selector, index);
-        if (!is_plain_instruction(*place))
+        if (!is_plain_instruction(*place) || try_half_load(selector, *place))
             continue;
         replace(selector, place, fold_dpp(selector, *place));
         replace(selector, place, gather_bytes(selector, *place));
@@ -150,8 +162,10 @@ void combine_instructions(Selector *selector) {
         const MachineBlock *block = blocks->items[block_index];
         FOR_EACH_INDEX (index, block->phis.count)
             count_uses(selector, block->phis.items[index]);
-        FOR_EACH_INDEX (index, block->code.count)
+        FOR_EACH_INDEX (index, block->code.count) {
+            block->code.items[index]->position = index;
             count_uses(selector, block->code.items[index]);
+        }
     }
     RuleIndex rules;
     index_rules(&rules);

@@ -34,5 +34,8 @@ MachineInstruction *gather_bytes(Selector *selector, const MachineInstruction *r
 MachineInstruction *fold_clamp(Selector *selector, const MachineInstruction *median);
 MachineInstruction *fold_dpp(Selector *selector, const MachineInstruction *user);
 
+/* half_loads.c: returns a load that makes the packing's result, in place of the one at `position` in the block. */
+MachineInstruction *load_into_high_half(Selector *selector, const MachineInstruction *packing, uint32_t *position);
+
 /* lds_pairs.c: joins LDS accesses from one base, within the current block. */
 void pair_lds_accesses(Selector *selector);
