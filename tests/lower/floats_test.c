@@ -98,6 +98,15 @@ static int fractional_part(mpfr_ptr result, mpfr_srcptr a, mpfr_rnd_t rounding) 
     return mpfr_frac(result, a, rounding);
 }
 
+static int scale(mpfr_ptr result, mpfr_srcptr a, mpfr_srcptr b, mpfr_rnd_t rounding) {
+    double exponent = mpfr_nan_p(b) ? 0 : fmax(fmin(mpfr_get_d(b, rounding), 1e5), -1e5);
+    return mpfr_mul_2si(result, a, (long)exponent, rounding);
+}
+
+static int cube(mpfr_ptr result, mpfr_srcptr a, mpfr_rnd_t rounding) {
+    return mpfr_pow_ui(result, a, 3, rounding);
+}
+
 #define CALL1(name) "%r = call $ @llvm." name "($ %a)"
 #define CALL2(name) "%r = call $ @llvm." name "($ %a, $ %b)"
 #define FIRST_OF(name, second) "%p = call {$, " second "} @llvm." name "($ %a)\n%r = extractvalue {$, " second "} %p, 0"
@@ -136,6 +145,9 @@ static const Case approximate_cases[] = {
     {CALL1("log"), HALF | FLOAT, .unary = mpfr_log, .ulps = 3},
     {CALL1("log2"), HALF | FLOAT, .unary = mpfr_log2, .ulps = 2},
     {CALL1("log10"), HALF | FLOAT, .unary = mpfr_log10, .ulps = 3},
+    {"%e = call i40 @llvm.fptosi.sat($ %b)\n%r = call $ @llvm.ldexp($ %a, i40 %e)", ALL, .binary = scale,
+     .is_for_r600 = true},
+    {"%r = call $ @llvm.powi($ %a, i32 3)", FLOAT | DOUBLE, .unary = cube, .ulps = 2},
     {FIRST_OF("frexp", "i32"), ALL, .unary = fraction, .is_for_r600 = true},
 };
 
@@ -327,11 +339,37 @@ static void integers_convert_both_ways(void **state) {
     }
 }
 
+/* The bit of llvm.is.fpclass's mask. NaNs here are quiet. */
+static uint32_t class_of(const Format *format, double number) {
+    enum { QUIET_NAN = 1, NEGATIVE_ZERO = 5, POSITIVE_ZERO = 6 };
+    uint32_t size = (number != 0) + (fabs(number) >= ldexp(1, 1 - bias_of(format))) + !!isinf(number);
+    return isnan(number) ? QUIET_NAN : signbit(number) ? NEGATIVE_ZERO - size : POSITIVE_ZERO + size;
+}
+
+static void check_classes(const Gpu *gpu, const Format *format, uint32_t classes) {
+    static Row rows[ROW_COUNT];
+    char operation[TEXT_SIZE];
+    FOR_EACH_INDEX (row, ROW_COUNT)
+        random_float(format, rows[row].operands[0], false);
+    format_text(operation, "call i1 @llvm.is.fpclass(%s %%a, i32 %u)", format->name, classes);
+    run_conversion(gpu, format->name, "i1", operation, rows);
+    FOR_EACH_INDEX (row, ROW_COUNT)
+        assert_int_equal(rows[row].result[0], classes >> class_of(format, decode(format, rows[row].operands[0])) & 1);
+}
+
+static void classes_are_told_apart(void **state) {
+    (void)state;
+    const uint32_t masks[] = {0x155, 0x2aa, 0x0f0, 0x30c, 0x003};
+    FOR_EACH_GPU(gpu) {
+        FOR_EACH_INDEX (variant, COUNT_OF(formats) * COUNT_OF(masks))
+            check_classes(gpu, &formats[variant % COUNT_OF(formats)], masks[variant / COUNT_OF(formats)]);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(exact_operations_round_once),
-        cmocka_unit_test(approximations_keep_their_bounds),
-        cmocka_unit_test(narrowing_rounds_once),
+        cmocka_unit_test(exact_operations_round_once), cmocka_unit_test(approximations_keep_their_bounds),
+        cmocka_unit_test(narrowing_rounds_once),       cmocka_unit_test(classes_are_told_apart),
         cmocka_unit_test(integers_convert_both_ways),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);

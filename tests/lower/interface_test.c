@@ -80,7 +80,7 @@ static void variadic_arguments_arrive_in_order(void **state) {
             "%r = call i32 (i32, ...) @mix(i32 %id, i32 %a, i64 %b, i32 %c)\nstore i32 %r, ptr addrspace(1) %pr",
     };
     FOR_EACH_GPU(gpu) {
-        if (strcmp(gpu->triple, hsa->triple) != 0)
+        if (!gpu_has_flat_memory(gpu))
             continue;
         fill_randomly(rows, sizeof rows);
         run_rows(gpu, kernel, rows);

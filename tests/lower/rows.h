@@ -24,6 +24,10 @@ typedef struct {
 enum { GPU_COUNT = 6 };
 extern const Gpu gpus[GPU_COUNT];
 
+static inline bool gpu_has_flat_memory(const Gpu *gpu) {
+    return strcmp(gpu->triple, "amdgcn-amd-amdhsa") == 0;
+}
+
 #define FOR_EACH_GPU(gpu) for (const Gpu *gpu = gpus; (gpu) < gpus + GPU_COUNT; (gpu)++)
 
 typedef struct {

@@ -120,11 +120,30 @@ static void values_pass_through_calls(void **state) {
     }
 }
 
+static uint32_t first_whole(uint32_t lane, uint32_t lanes, uint32_t key) {
+    (void)lanes;
+    (void)key;
+    return lane;
+}
+
+/* Every lane but one is zero, so the sum is that lane. */
+static void reductions_take_every_lane(void **state) {
+    (void)state;
+    for (const Shape *shape = shapes; shape < shapes + COUNT_OF(shapes); shape++) {
+        if (shape->element[0] == 'i')
+            check_shape(shape,
+                        "%e = extractelement $ %a, i32 %key\n%one = insertelement $ zeroinitializer, ? %e, i32 %key\n"
+                        "%sum = call ? @llvm.vector.reduce.add($ %one)\n%r = insertelement $ %a, ? %sum, i32 %key",
+                        "", first_whole);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(indices_known_at_run_time),
         cmocka_unit_test(insertion_keeps_the_neighbours),
         cmocka_unit_test(shuffles),
+        cmocka_unit_test(reductions_take_every_lane),
         cmocka_unit_test(aggregates_go_round_loops),
         cmocka_unit_test(values_pass_through_calls),
     };

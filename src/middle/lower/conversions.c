@@ -63,10 +63,11 @@ static Value *narrow(Emitter *out, Value *cast) {
     return from_word(out, cast->type, invoke(out, INTRINSIC_CONVERT_TO_FP16, I32_TYPE, &value, 1));
 }
 
-/* Both words are exact floats, provided that a float is not negative. */
-static Value *whole_to_long(Emitter *out, Value *whole, Operation high_conversion) {
-    Value *high = APPLY(out, INTRINSIC_FLOOR, with_real(out, OP_FMUL, whole, 0x1p-32));
-    Value *low = APPLY(out, INTRINSIC_FMULADD, high, real(out, whole->type, -0x1p32), whole);
+/* Both halves are exact, for a value that is not negative or a double that is whole. */
+static Value *convert_by_halves(Emitter *out, Value *value, Operation high_conversion) {
+    Intrinsic rounding = high_conversion == OP_FPTOSI ? INTRINSIC_FLOOR : INTRINSIC_TRUNC;
+    Value *high = APPLY(out, rounding, with_real(out, OP_FMUL, value, 0x1p-32));
+    Value *low = APPLY(out, INTRINSIC_FMULADD, high, real(out, value->type, -0x1p32), value);
     Value *low_word = convert(out, OP_FPTOUI, I32_TYPE, low);
     return from_two_words(out, I64_TYPE, low_word, convert(out, high_conversion, I32_TYPE, high));
 }
@@ -76,10 +77,11 @@ static Value *float_sign_mask(Emitter *out, Value *value, uint32_t bits) {
 }
 
 static Value *float_to_long(Emitter *out, Value *value, Operation operation) {
-    Value *whole = APPLY(out, INTRINSIC_TRUNC, value);
-    if (operation == OP_FPTOUI || value->type.bits == 64)
-        return whole_to_long(out, whole, operation);
-    Value *size = whole_to_long(out, magnitude_of(out, whole), OP_FPTOUI);
+    if (operation == OP_FPTOUI)
+        return convert_by_halves(out, value, operation);
+    if (value->type.bits == 64)
+        return convert_by_halves(out, APPLY(out, INTRINSIC_TRUNC, value), operation);
+    Value *size = convert_by_halves(out, magnitude_of(out, value), OP_FPTOUI);
     return apply_sign(out, size, float_sign_mask(out, value, 64));
 }
 
@@ -236,6 +238,15 @@ static Value *integer_to_float(Emitter *out, Value *cast) {
     if ((is_signed ? known_signed_width : known_unsigned_width)(&out->facts, value) <= WORD_BITS)
         return convert(out, operation, type, word_of(out, value, 0));
     return type.bits == 64 ? long_to_double(out, value, operation) : long_to_float(out, value, operation);
+}
+
+Value *lower_half_bits_conversion(Emitter *out, Value *call) {
+    Value *value = ir_operand(call, 0);
+    if (value->type.bits == WORD_BITS && call->type.bits == WORD_BITS)
+        return call;
+    if (call->intrinsic == INTRINSIC_CONVERT_FROM_FP16)
+        return convert(out, OP_FPEXT, call->type, with_type(out, value, F16_TYPE));
+    return resize(out, bits_of(out, convert(out, OP_FPTRUNC, F16_TYPE, value)), call->type.bits, false);
 }
 
 Value *lower_conversion(Emitter *out, Value *cast) {

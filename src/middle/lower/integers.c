@@ -155,6 +155,10 @@ static Value *wide_shift(Emitter *out, Operation operation, Value *value, Value 
             moved[index] = choose(out, moves, shifted_word(words, count, index, direction * step, fill), words[index]);
         words = moved;
     }
+    if (ir_is_constant(amount) && amount->bits % WORD_BITS == 0)
+        return from_words(out, value->type, words);
+    if (ir_is_constant(amount))
+        amount = word_constant(out, amount->bits % WORD_BITS);
     Value **result = new_value_list(out, count);
     FOR_EACH_INDEX (index, count) {
         Value *neighbour = shifted_word(words, count, index, direction, fill);
