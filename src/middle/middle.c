@@ -61,6 +61,7 @@ static const FunctionPass function_passes[] = {
     {"unclobbered",        optimise_mark_unclobbered,         OPTIMISING, FORM_CLOSED}, /* scalar loads merge further */
     {"addresses",          optimise_addresses,                OPTIMISING, FORM_CLOSED},
     {"merge",              optimise_merge_accesses,           OPTIMISING, FORM_CLOSED},
+    {"products",           optimise_products,                 OPTIMISING, FORM_CLOSED},
     {"hoist",              optimise_hoist,                    OPTIMISING, FORM_CLOSED},
     {"induction",          optimise_induction,                OPTIMISING, FORM_CLOSED},
     {"recombine",          optimise_combine_closed,           OPTIMISING, FORM_CLOSED},

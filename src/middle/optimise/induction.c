@@ -9,6 +9,7 @@
 enum {
     LARGEST_EXPRESSION = 16,
     NEW_WORDS = 8, /* of phis, for each loop */
+    MOST_COUNTERS = 8,
     LEAST_GAIN = 2,
     VECTOR_MULTIPLY_COST = 4,
 };
@@ -179,6 +180,27 @@ static void retire(Reducer *reducer, const Value *value) {
     }
 }
 
+/* Unrolling often leaves two counters that are always equal. */
+static void merge_equal_counters(Reducer *reducer) {
+    Value *counters[MOST_COUNTERS];
+    uint32_t count = 0;
+    FOR_EACH_PHI (phi, reducer->loop->header) {
+        const Value *step = counter_step(reducer, phi);
+        if (!step || count == MOST_COUNTERS)
+            continue;
+        uint32_t index = 0;
+        while (index < count &&
+               (ir_operand(counters[index], 0) != ir_operand(phi, 0) || counter_step(reducer, counters[index]) != step))
+            index++;
+        if (index == count) {
+            counters[count++] = phi;
+            continue;
+        }
+        ir_operand(counters[index], 1)->flags &= ir_operand(phi, 1)->flags;
+        ir_replace_uses(phi, counters[index]);
+    }
+}
+
 /* From the end, so that the largest expressions come first. */
 static void reduce_loop(Reducer *reducer) {
     const Loop *loop = reducer->loop;
@@ -208,6 +230,7 @@ void optimise_induction(Function *function, const MiddleOptions *options) {
             reducer.linears = NEW_ARRAY(function->context->scratch, Linear, reducer.value_count);
         reducer.preheader = ir_builder_before(function, reducer.loop->header->previous->last);
         reducer.new_words = 0;
+        merge_equal_counters(&reducer);
         reduce_loop(&reducer);
     }
 }

@@ -40,6 +40,8 @@ void optimise_merge_accesses(Function *function, const MiddleOptions *options);
 void optimise_addresses(Function *function, const MiddleOptions *options);
 /* Moves invariant instructions out of loops, while that takes few registers. */
 void optimise_hoist(Function *function, const MiddleOptions *options);
+/* Makes (i + 1) * n from i * n by an addition. */
+void optimise_products(Function *function, const MiddleOptions *options);
 /* Replaces multiplications of a counter, and the addresses made from them, with additions. Runs after hoisting. */
 void optimise_induction(Function *function, const MiddleOptions *options);
 /* Moves instructions down to the block that dominates their uses, within their loop. */
