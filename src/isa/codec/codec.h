@@ -110,6 +110,11 @@ void transfer_image(Codec *codec);
 /* vector.c */
 void transfer_vector_source(Codec *codec, uint32_t field, Operand *operand, OperandInfo info);
 void check_vector_limits(Codec *codec);
+
+/* ports.c: each source is noted, and the whole is checked at the end. */
+void note_scalar_read(Codec *codec, uint32_t reg, uint32_t width);
+void note_source(Codec *codec, const Operand *operand, OperandInfo info);
+void check_constant_bus(Codec *codec);
 void check_dual(Codec *codec, const Instruction pair[2]);
 
 /* memory.c. The shared field is the one that holds what is loaded, stored or both. */

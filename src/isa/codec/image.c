@@ -115,7 +115,10 @@ void transfer_image(Codec *codec) {
         transfer_ray_fields(codec);
     else
         check_image_fields(codec);
-    transfer_shared_data(codec);
+    bool discards =
+        !codec->is_decoding && codec_has(codec, TRAIT_DISCARD) && codec->instruction->results[0].kind == OPERAND_NONE;
+    if (!discards)
+        transfer_shared_data(codec);
     transfer_address(codec);
     transfer_descriptor(codec, SOURCE_BASE);
     transfer_descriptor(codec, SOURCE_EXTRA);

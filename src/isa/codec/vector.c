@@ -1,4 +1,4 @@
-/* isa/codec/vector.c: the vector ALU's formats but VOP3P, with SDWA and DPP, and the limits that all of them share. */
+/* isa/codec/vector.c: the vector ALU's formats but VOP3P, with SDWA and DPP. */
 #include "isa/codec/codec.h"
 #include "isa/syntax/lanes.h"
 
@@ -8,30 +8,7 @@ enum {
     PART_COUNT = PART_WORD_1 + 1,
     RESULT_PART = 2,
     DST_UNUSED_CHOICES = 3,
-
-    VGPR_BANKS = 4,
 };
-
-static void note_scalar_read(Codec *codec, uint32_t reg, uint32_t width) {
-    uint16_t key = reg * 2 + (width > 1 && !register_has_any_width(reg));
-    FOR_EACH_INDEX (index, codec->scalar_count) {
-        if (codec->scalars[index] == key)
-            return;
-    }
-    codec->scalars[codec->scalar_count++] = key;
-}
-
-static void note_source(Codec *codec, const Operand *operand, OperandInfo info) {
-    if (operand->kind != OPERAND_REGISTER || operand->reg >= REGISTER_V0 || operand->reg == REGISTER_NULL)
-        return;
-    if (operand->reg != REGISTER_LDS_DIRECT) {
-        note_scalar_read(codec, operand->reg, isa_operand_width(codec->target, &info));
-        return;
-    }
-    bool is_first = operand == codec->instruction->sources && !codec_has(codec, TRAIT_REVERSED);
-    require_of(codec, operand, is_first && codec->instruction->encoding != ENCODING_SDWA,
-               "lds_direct can only be the first source, without SDWA, of an instruction that is not reversed");
-}
 
 /* In the short encodings of GFX11 and later, the top bit of a 16-bit operand's register picks the half. */
 static bool has_half_bit(const Codec *codec, DataType type) {
@@ -298,35 +275,6 @@ static void announce_extra_word(Codec *codec) {
     }
 }
 
-static const Operand *last_bus_source(const Codec *codec) {
-    for (uint32_t index = codec->signature->source_count; index-- > 0;) {
-        const Operand *operand = &codec->instruction->sources[index];
-        DataType type = codec->signature->sources[index].type;
-        if (operand->kind == OPERAND_REGISTER
-                ? operand->reg < REGISTER_V0
-                : operand->kind == OPERAND_LITERAL || !isa_is_inline_constant(codec->target, type, operand->constant))
-            return operand;
-    }
-    return NULL;
-}
-
-static void check_constant_bus(Codec *codec) {
-    const Instruction *instruction = codec->instruction;
-    uint32_t flags = isa_opcodes[instruction->opcode].flags;
-    if (flags & OPCODE_READS_VCC)
-        note_scalar_read(codec, REGISTER_VCC, codec->target->wave_size / 32);
-    if (flags & OPCODE_READS_M0)
-        note_scalar_read(codec, REGISTER_M0, 1);
-    if (instruction->opcode == V_WRITELANE_B32 && operand_is(&instruction->sources[1], REGISTER_M0))
-        return;
-    uint32_t reads = codec->scalar_count + count_ones(codec->literal_sizes);
-    bool carries_two = codec->column >= COLUMN_GFX10 && !codec_has(codec, TRAIT_NARROW_BUS);
-    if (reads > 1U + carries_two)
-        require_of(codec, last_bus_source(codec), false,
-                   carries_two ? "too many SGPRs and literals: the constant bus carries only two values"
-                               : "too many SGPRs and literals: the constant bus carries only one value");
-}
-
 void check_vector_limits(Codec *codec) {
     Encoding encoding = codec->instruction->encoding;
     if (encoding >= ENCODING_SDWA)
@@ -351,27 +299,4 @@ void transfer_dual_half(Codec *codec) {
     codec->is_dual = true;
     transfer_short_results(codec);
     transfer_short_sources(codec);
-}
-
-/* The register that a half of VOPD reads through one of its three ports, or NULL. */
-static const Operand *dual_port(const Instruction *half, uint32_t port) {
-    const Operand *operand = &half->sources[port];
-    if (port == 2 && isa_opcodes[half->opcode].flags & OPCODE_READS_RESULT)
-        operand = &half->results[0];
-    return operand_is_vector(operand) ? operand : NULL;
-}
-
-void check_dual(Codec *codec, const Instruction pair[2]) {
-    require_of(codec, pair[1].results, (pair[0].results[0].reg ^ pair[1].results[0].reg) % 2,
-               "one result must be in an even register and the other in an odd one");
-    check_constant_bus(codec);
-    /* GFX12 sends the second of two moves through the third port. */
-    if (codec->column >= COLUMN_GFX12 && pair[0].opcode == V_MOV_B32 && pair[1].opcode == V_MOV_B32)
-        return;
-    static const uint8_t banks[] = {VGPR_BANKS, VGPR_BANKS, 2};
-    FOR_EACH_INDEX (port, COUNT_OF(banks)) {
-        const Operand *first = dual_port(&pair[0], port), *second = dual_port(&pair[1], port);
-        require_of(codec, second, !first || !second || (first->reg ^ second->reg) % banks[port],
-                   "the two halves must read this source from different VGPR banks");
-    }
 }

@@ -146,6 +146,9 @@ void complete_cell(Cell *cell, Column column) {
     uint64_t by_rule =
         is_memory ? memory_traits(cell, column) : encoding_traits(cell, column) | modifier_traits(cell, column);
     cell->form.traits = (by_rule | cell->added_traits) & ~cell->dropped_traits;
+    if (format_is_short_vector(cell->form.format) &&
+        !(form_has(&cell->form, TRAIT_E64) && form_has(&cell->form, TRAIT_DPP)))
+        cell->form.traits &= ~TRAIT_IF(true, TRAIT_E64_DPP);
     if (is_memory)
         complete_memory(cell, column);
     else

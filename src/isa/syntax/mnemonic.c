@@ -45,13 +45,28 @@ static void fail_unknown(Scanner *scanner, String word, String name) {
         scanner_fail(scanner, word.bytes, "unknown instruction '%.*s'", STRING_ARGUMENTS(word));
 }
 
-static void list_processors(Buffer *list, Feature feature, Generation generation) {
+/* A generation's own features are not listed for each of its processors. */
+static bool lists_feature(const Processor *processor, Feature feature) {
+    return feature && memchr(processor->features, feature, sizeof processor->features);
+}
+
+static Column column_of_processor(const Processor *processor) {
+    Target target = {.generation = processor->generation};
+    FOR_EACH_INDEX (index, MOST_PROCESSOR_FEATURES)
+        bits_set(target.features.words, processor->features[index]);
+    return column_of(&target);
+}
+
+/* Adds the column's processors that have the feature. Gives false where it is not theirs one by one. */
+static bool list_processors(Buffer *list, Column column, Feature feature) {
+    size_t size = list->size;
     FOR_EACH_INDEX (index, processor_count) {
         const Processor *processor = &processors[index];
-        if (processor->generation == generation && !processor_is_generic(processor) &&
-            memchr(processor->features, feature, sizeof processor->features))
+        if (processor->generation >= GFX6 && lists_feature(processor, feature) && !processor_is_generic(processor) &&
+            column_of_processor(processor) == column)
             buffer_format(list, "%s%s", list->size ? ", " : "", processor->name);
     }
+    return list->size > size;
 }
 
 static void fail_absent(Scanner *scanner, String word, Opcode opcode, uint32_t columns) {
@@ -62,12 +77,10 @@ static void fail_absent(Scanner *scanner, String word, Opcode opcode, uint32_t c
         return;
     }
     Buffer list = {.arena = scanner->syntax->arena};
-    if (columns >> column_of(target) & 1 && form_of(target, opcode)->needs)
-        list_processors(&list, form_of(target, opcode)->needs, target->generation);
     FOR_EACH_INDEX (column, COLUMN_COUNT) {
-        if (columns >> column & 1 && column != column_of(target))
-            buffer_format(&list, "%s%s%s", list.size ? ", " : "", isa_forms[column][opcode].needs ? "some of " : "",
-                          column_titles[column]);
+        if (columns >> column & 1 && !list_processors(&list, column, isa_forms[column][opcode].needs) &&
+            column != column_of(target))
+            buffer_format(&list, "%s%s", list.size ? ", " : "", column_titles[column]);
     }
     scanner_fail(scanner, word.bytes, "%s has no %.*s%s%.*s", target->name, STRING_ARGUMENTS(word),
                  list.size ? "; it is on " : "", STRING_ARGUMENTS(buffer_string(&list)));

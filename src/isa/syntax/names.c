@@ -37,3 +37,15 @@ uint32_t scan_name(Scanner *scanner, const Name *names, const char *what) {
         scanner_fail(scanner, scanner->next, "expected %s", what);
     return value;
 }
+
+void print_name_or_number(Buffer *out, const char *name, uint32_t number) {
+    if (name)
+        buffer_append_text(out, name);
+    else
+        buffer_append_decimal(out, number);
+}
+
+uint32_t scan_name_or_number(Scanner *scanner, const Name *names, uint32_t most) {
+    uint32_t value = 0;
+    return scan_if_name(scanner, names, &value) ? value : (uint32_t)scan_integer(scanner, 0, most);
+}

@@ -38,3 +38,7 @@ const char *name_of(const Target *target, const Name *names, uint32_t value);
 bool scan_if_name(Scanner *scanner, const Name *names, uint32_t *value);
 /* `what` completes "expected ...". */
 uint32_t scan_name(Scanner *scanner, const Name *names, const char *what);
+
+/* `name` may be NULL. */
+void print_name_or_number(Buffer *out, const char *name, uint32_t number);
+uint32_t scan_name_or_number(Scanner *scanner, const Name *names, uint32_t most);

@@ -10,6 +10,14 @@ uint32_t scan_immediate(Scanner *scanner, ImmediateKind kind);
 
 bool export_target_exists(Column column, int32_t number);
 
+/* hardware_registers.c */
+void print_hwreg(Buffer *out, const Target *target, uint32_t value);
+uint32_t scan_hwreg(Scanner *scanner);
+
+/* messages.c */
+void print_message(Buffer *out, const Target *target, uint32_t value);
+uint32_t scan_message(Scanner *scanner);
+
 /* counters.c */
 void print_counters(Buffer *out, const Target *target, ImmediateKind kind, uint32_t value);
 
