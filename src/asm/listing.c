@@ -7,7 +7,7 @@
 #include "object/relocation.h"
 #include "object/section_syntax.h"
 
-enum { FUNCTION_ALIGNMENT = 256, DESCRIPTOR_ALIGNMENT = 64 };
+enum { FUNCTION_ALIGNMENT = 256, DESCRIPTOR_ALIGNMENT = 64, USUAL_TEXT_PER_BYTE = 8 };
 
 typedef struct {
     ObjectFile *object;
@@ -197,6 +197,8 @@ static bool is_implied(const ObjectSection *section) {
 String list_assembly(ObjectFile *object, const ListingOptions *options) {
     Listing listing = {object, options, .out = {.arena = object->context->arena}};
     label_relocation_targets(object);
+    const ObjectSection *text = object_find_section(object, STRING(".text"));
+    buffer_grow(&listing.out, text ? text->bytes.size * USUAL_TEXT_PER_BYTE : 0);
     index_kernels(&listing);
     listing.symbols = object_symbols_in_order(object);
     const Document *metadata = object_metadata(object);

@@ -5,13 +5,11 @@
 #include <stdlib.h>
 #include <yaml.h>
 
+/* Each of the words stands between spaces. The text must be followed by a zero byte. */
 static bool is_one_of(String text, const char *words) {
-    for (const char *word = words; *word;) {
-        size_t size = strcspn(word, " ");
-        if (string_equal(text, (String){word, size}))
-            return true;
-        word += size + (word[size] == ' ');
-    }
+    for (const char *found = words; text.size && (found = strstr(found + 1, text.bytes));)
+        if (found[-1] == ' ' && found[strlen(text.bytes)] == ' ')
+            return !strchr(text.bytes, ' ');
     return false;
 }
 
@@ -29,9 +27,9 @@ static Document read_plain_scalar(String text) {
             return (Document){DOCUMENT_FLOAT, .number = double_to_bits(real)};
     }
     if (text.size <= strlen("false")) {
-        if (is_one_of(text, "true True TRUE yes Yes YES on On ON y Y"))
+        if (is_one_of(text, " true True TRUE yes Yes YES on On ON y Y "))
             return (Document){DOCUMENT_BOOLEAN, .number = true};
-        if (is_one_of(text, "false False FALSE no No NO off Off OFF n N"))
+        if (is_one_of(text, " false False FALSE no No NO off Off OFF n N "))
             return (Document){DOCUMENT_BOOLEAN, .number = false};
     }
     return (Document){DOCUMENT_STRING, .text = text};
@@ -147,7 +145,7 @@ static void write_scalar(YamlWriter *writer, const Document *document) {
     case DOCUMENT_STRING:
         text = string_copy(arena, document->text);
         /* LLVM's reader also takes these for numbers. */
-        if (read_plain_scalar(text).kind != DOCUMENT_STRING || is_one_of(text, "inf nan infinity INF NAN Inf NaN") ||
+        if (read_plain_scalar(text).kind != DOCUMENT_STRING || is_one_of(text, " inf nan infinity INF NAN Inf NaN ") ||
             !text.size)
             tag = "!str";
         break;

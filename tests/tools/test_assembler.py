@@ -87,3 +87,13 @@ def test_every_error_is_reported():
     result = lanec("mc", "-mcpu=gfx900", stdin="v_bogus v0\ns_endpgm\n.long ,\ns_mov_b32 v0, 0\n", status=1)
     assert [line.split(":")[1] for line in result.stderr.splitlines() if "error" in line] == ["1", "3", "4"]
     assert result.stdout.split() == ["s_endpgm"]
+
+
+def test_bits_that_no_text_gives_stay_as_data():
+    # v_nop_e64, s_waitcnt with a reserved bit, a 16-bit literal with an upper half, and no instruction at all
+    words = "0xd1400000, 0, 0xbf8c0080, 0x4de344ff, 0xa2264d99, 0xffffffff, 0xbf810000"
+    lanec("mc", "-mcpu=gfx900", "-filetype=obj", "-o", "odd.o", stdin=f".long {words}\n.byte 1")
+    listing = lanec("dis", "odd.o").stdout
+    lanec("mc", "-filetype=obj", "-o", "again.o", stdin=listing)
+    assert "\n\ts_endpgm\n" in listing
+    assert contents("again.o") == contents("odd.o")
