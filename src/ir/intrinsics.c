@@ -69,7 +69,8 @@ Intrinsic intrinsic_find(String name, String *rest) {
         return best;
     name = (String){name.bytes + strlen(PREFIX), name.size - strlen(PREFIX)};
     for (Intrinsic intrinsic = 1; intrinsic < INTRINSIC_COUNT; intrinsic++)
-        if (names_start_of(intrinsic, name) && row_name(intrinsic).size > row_name(best).size)
+        if (names_start_of(intrinsic, name) && row_name(intrinsic).size > row_name(best).size &&
+            !(rows[intrinsic].traits & TRAIT_INTERNAL))
             best = intrinsic;
     *rest = (String){name.bytes + row_name(best).size, name.size - row_name(best).size};
     return best;

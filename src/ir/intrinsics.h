@@ -27,6 +27,7 @@ typedef enum {
     TRAIT_IMAGE = 1 << 11,
     TRAIT_REPLACED = 1 << 12,    /* by the reader, so no pass meets it */
     TRAIT_UNDERSCORED = 1 << 13, /* its name has underscores in place of dots */
+    TRAIT_INTERNAL = 1 << 14,    /* made by lowering, and unknown to readers */
 } IntrinsicTrait;
 
 /* Whether it is one of llvm.amdgcn.* and llvm.r600.*, which follow the general ones. */

@@ -37,6 +37,9 @@ static Value *double_to_odd_float(Emitter *out, Value *value) {
 
 static Value *float_to_bfloat(Emitter *out, const Value *cast) {
     Value *value = ir_operand(cast, 0);
+    if (has_feature(out, FEATURE_BF16_CVT_INSTS))
+        return from_word(out, cast->type,
+                         invoke(out, INTRINSIC_AMDGCN_CVT_PK_BF16_F32, I32_TYPE, VALUES(value, value)));
     Value *bits = bits_of(out, value);
     Value *is_odd = with_constant(out, OP_AND, with_constant(out, OP_LSHR, bits, BFLOAT_SHIFT), 1);
     Value *rounded = with_constant(out, OP_ADD, binary(out, OP_ADD, is_odd, bits), low_bits(BFLOAT_SHIFT - 1));

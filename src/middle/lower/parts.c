@@ -229,11 +229,10 @@ typedef struct {
     uint32_t selector;
 } Permutation;
 
-static bool add_byte(Permutation *permutation, uint32_t place, Value *word) {
-    uint32_t byte = 0;
+static bool add_byte(Permutation *permutation, uint32_t place, Value *word, uint32_t byte) {
     bool is_shifted = (word->operation == OP_LSHR || word->operation == OP_ASHR) && ir_is_constant(ir_operand(word, 1));
-    if (is_shifted && ir_operand(word, 1)->bits % 8 == 0 && ir_operand(word, 1)->bits < WORD_BITS) {
-        byte = (uint32_t)ir_operand(word, 1)->bits / 8;
+    if (is_shifted && ir_operand(word, 1)->bits % 8 == 0 && ir_operand(word, 1)->bits / 8 + byte < WORD_BYTES) {
+        byte += (uint32_t)ir_operand(word, 1)->bits / 8;
         word = ir_operand(word, 0);
     }
     FOR_EACH_INDEX (source, 2) {
@@ -252,17 +251,19 @@ static Value *permute(Emitter *out, const Permutation *permutation) {
     return APPLY(out, INTRINSIC_AMDGCN_PERM, high, low, word_constant(out, permutation->selector));
 }
 
-/* NULL where shifts and masks do as well: for constants, and for a single byte. */
-static Value *pack_bytes(Emitter *out, Value *vector, uint32_t first) {
+/* NULL where shifts and masks do as well: for constants, and for a single lane. */
+static Value *pack_bytes(Emitter *out, Value *vector, uint32_t index) {
     const uint32_t zeros = SELECT_ZERO * 0x01010101U;
     Permutation permutations[] = {{.selector = zeros}, {.selector = zeros}};
-    uint32_t count = MIN(WORD_BYTES, vector->type.lanes - first);
+    uint32_t lane_bytes = vector->type.bits / 8;
+    uint32_t first = index * WORD_BYTES;
+    uint32_t count = MIN(WORD_BYTES, vector->type.lanes * lane_bytes - first);
     FOR_EACH_INDEX (place, count) {
-        Value *word = word_of(out, part_of(out, vector, first + place), 0);
-        if (count == 1 || word->operation == OP_CONSTANT || word->operation == OP_UNDEF)
+        Value *word = word_of(out, part_of(out, vector, (first + place) / lane_bytes), 0);
+        if (count == lane_bytes || word->operation == OP_CONSTANT || word->operation == OP_UNDEF)
             return NULL;
-        if (!add_byte(&permutations[0], place, word))
-            add_byte(&permutations[1], place, word);
+        if (!add_byte(&permutations[0], place, word, place % lane_bytes))
+            add_byte(&permutations[1], place, word, place % lane_bytes);
     }
     if (permutations[0].selector == SELECT_LOW_WORD)
         return permutations[0].sources[0];
@@ -270,14 +271,21 @@ static Value *pack_bytes(Emitter *out, Value *vector, uint32_t first) {
     return permutations[1].sources[0] ? binary(out, OP_OR, word, permute(out, &permutations[1])) : word;
 }
 
-static Value *pack_word(Emitter *out, Value *vector, uint32_t index) {
-    if (has_register_halves(out, vector->type))
-        return pack_halves(out, vector, index);
+/* Two lanes that were each just rounded from a float are rounded together. Otherwise NULL. */
+static Value *pack_rounded_bfloats(Emitter *out, Value *vector, uint32_t first) {
+    Value *floats[2];
+    FOR_EACH_INDEX (half, 2) {
+        Value *word = word_of(out, part_of(out, vector, first + half), 0);
+        if (!ir_is_intrinsic(word, INTRINSIC_AMDGCN_CVT_PK_BF16_F32))
+            return NULL;
+        floats[half] = ir_operand(word, 0);
+    }
+    return invoke(out, INTRINSIC_AMDGCN_CVT_PK_BF16_F32, I32_TYPE, floats, 2);
+}
+
+static Value *pack_by_shifting(Emitter *out, Value *vector, uint32_t index) {
     uint32_t width = vector->type.bits;
-    Value *word =
-        width == 8 && has_feature(out, FEATURE_GFX8_INSTS) ? pack_bytes(out, vector, index * WORD_BYTES) : NULL;
-    if (word)
-        return word;
+    Value *word = NULL;
     uint32_t total = type_total_bits(vector->type);
     uint32_t end = MIN(total, (index + 1) * WORD_BITS);
     for (uint32_t position = index * WORD_BITS, count; position < end; position += count) {
@@ -295,6 +303,18 @@ static Value *pack_word(Emitter *out, Value *vector, uint32_t index) {
         word = word ? binary(out, OP_OR, word, field) : field;
     }
     return word ? word : ir_undef(out->function, I32_TYPE);
+}
+
+static Value *pack_word(Emitter *out, Value *vector, uint32_t index) {
+    Type type = vector->type;
+    if (has_register_halves(out, type))
+        return pack_halves(out, vector, index);
+    Value *word = NULL;
+    if (type.kind == TYPE_BFLOAT && 2 * index + 1 < type.lanes)
+        word = pack_rounded_bfloats(out, vector, 2 * index);
+    if (!word && has_packed_lanes(type) && has_feature(out, FEATURE_GFX8_INSTS))
+        word = pack_bytes(out, vector, index);
+    return word ? word : pack_by_shifting(out, vector, index);
 }
 
 static Value *word_of_register(Emitter *out, Value *value, uint32_t index) {
