@@ -48,6 +48,13 @@ static void define_scratch_symbols(ObjectFile *object) {
     }
 }
 
+static void export_symbol(const ObjectFile *object, ObjectSymbol *symbol) {
+    if (!symbol->name.size)
+        symbol->name = string_format(object->context->arena, "section symbol %u", symbol->index);
+    symbol->binding = STB_GLOBAL;
+    symbol->visibility = STV_DEFAULT;
+}
+
 /* Mesa's ABI puts addresses in the code, which a linker leaves to the loader only for symbols that it exports. */
 static void export_absolute_references(const ObjectFile *object) {
     FOR_EACH_INDEX (index, object->sections.count) {
@@ -55,10 +62,8 @@ static void export_absolute_references(const ObjectFile *object) {
         FOR_EACH_INDEX (place, section->relocations.count) {
             const ObjectRelocation *relocation = &section->relocations.items[place];
             bool is_absolute = relocation->type == RELOCATION_ABS32_LO || relocation->type == RELOCATION_ABS32_HI;
-            if (is_absolute && relocation->symbol && relocation->symbol->section) {
-                relocation->symbol->binding = STB_GLOBAL;
-                relocation->symbol->visibility = STV_DEFAULT;
-            }
+            if (is_absolute && relocation->symbol && relocation->symbol->section)
+                export_symbol(object, relocation->symbol);
         }
     }
 }

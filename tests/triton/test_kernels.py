@@ -41,7 +41,7 @@ class Kernel:
         name = re.search(r"amdgpu_kernel void @(\w+)", self.ir)[1]
         files = [self.program.with_name(f"{index}.bin") for index in range(len(arguments))]
         words = []
-        for argument, file in zip(arguments, files):
+        for argument, file in zip(arguments, files, strict=True):
             if isinstance(argument, np.ndarray):
                 argument.tofile(file)
                 words.append(f"inout:{file}")
@@ -51,7 +51,7 @@ class Kernel:
         # Triton adds two pointers, to scratch and to a profile, that these kernels do not use.
         words += ["null", "null", f"local:{lds}"]
         execute(LANEC, "run", self.program, name, "--races", "--grid", grid, "--group", group, *words)
-        for argument, file in zip(arguments, files):
+        for argument, file in zip(arguments, files, strict=True):
             if isinstance(argument, np.ndarray):
                 argument[...] = np.fromfile(file, argument.dtype).reshape(argument.shape)
 

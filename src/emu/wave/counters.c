@@ -2,8 +2,8 @@
 
 #include "emu/wave/step.h"
 
-/* No counter has more than six bits, and a wave stalls rather than let one overflow. */
-enum { DEEPEST_QUEUE = 64 };
+/* A wave stalls rather than let a counter overflow. None has more than six bits, and expcnt has three. */
+enum { DEEPEST_QUEUE = 63, DEEPEST_STORE_DATA = 7 };
 
 static bool is_in_order(Queue queue) {
     return queue != QUEUE_SCALAR && queue != QUEUE_FLAT_LDS;
@@ -58,9 +58,8 @@ void counters_hold(Wave *wave, Queue queue, Span span) {
 }
 
 void counters_issue(Wave *wave, Queue queue, Span span) {
-    if (wave->counters.holds.count >= DEEPEST_QUEUE)
-        counters_wait(wave, (Counter)(1 << queue), DEEPEST_QUEUE);
     wave->counters.issued[queue]++;
+    counters_wait(wave, (Counter)(1 << queue), queue == QUEUE_STORE_DATA ? DEEPEST_STORE_DATA : DEEPEST_QUEUE);
     counters_hold(wave, queue, span);
 }
 

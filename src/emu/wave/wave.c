@@ -69,7 +69,7 @@ void wave_write_scalar(Wave *wave, const Operand *operand, uint64_t value) {
 
 uint32_t wave_read_word(const Wave *wave, const Operand *operand, uint32_t word, uint32_t lane) {
     if (is_vector_operand(operand))
-        return wave_vector(wave, operand->reg + word)[lane];
+        return word < operand->width ? wave_vector(wave, operand->reg + word)[lane] : 0;
     if (word < 2)
         return (uint32_t)(wave_read_scalar(wave, operand) >> 32 * word);
     return operand->kind == OPERAND_REGISTER && operand->reg < REGISTER_M0 ? wave->scalars[operand->reg + word] : 0;
