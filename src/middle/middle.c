@@ -36,7 +36,7 @@ static void find_divergence(Function *function, const MiddleOptions *options) {
 }
 
 static const ModulePass module_passes[] = {
-    {"stack-use", lower_stack_use},
+    {"variadics", lower_variadic_functions},
     {"inline", optimise_inline},
     {"interface", lower_module_interface},
     {"last-calls", optimise_last_calls},

@@ -42,12 +42,22 @@ static bool note_call(Scan *scan, const Value *call) {
     return true;
 }
 
+static bool is_special(const Value *instruction) {
+    Operation operation = instruction->operation;
+    return operation == OP_INTRINSIC || operation == OP_CALL || operation == OP_SPACE_CAST || operation == OP_ATOMIC ||
+           operation == OP_CMPXCHG;
+}
+
 static void scan_function(Scan *scan, const Function *function) {
     FOR_EACH_BLOCK (block, function) {
         FOR_EACH_INSTRUCTION (instruction, block) {
+            if (is_special(instruction))
+                ARRAY_PUSH(scan->arena, scan->current->specials, instruction);
             uint32_t first = instruction->operation == OP_CALL && note_call(scan, instruction);
-            for (uint32_t index = first; index < instruction->operand_count; index++)
-                note_operand(scan, ir_operand(instruction, index));
+            for (uint32_t index = first; index < instruction->operand_count; index++) {
+                if (ir_operand(instruction, index)->operation <= OP_GLOBAL)
+                    note_operand(scan, ir_operand(instruction, index));
+            }
         }
     }
 }

@@ -11,6 +11,7 @@ struct CallNode {
     Function *function;
     CallNodes callees, callers;
     ValueArray variables; /* its OP_GLOBAL values in LDS and GDS */
+    ValueArray specials;  /* its intrinsics, calls, address-space casts and atomics */
     bool calls_indirectly, is_address_taken;
     const CallNode *visitor; /* for searches */
 };

@@ -2,6 +2,7 @@
 
 #include "middle/lower/accesses.h"
 #include "middle/lower/lower.h"
+#include "middle/lower/variadics.h"
 
 void flow_open(Emitter *out, Value *instruction) {
     Block *block = instruction->block;
@@ -70,6 +71,8 @@ static Lowerer *intrinsic_expansion_for(const Value *call) {
         return expand_wave_reduction;
     if (call->intrinsic == INTRINSIC_AMDGCN_WAVE_SHUFFLE)
         return expand_wave_shuffle;
+    if (is_variadic_operation(call))
+        return expand_variadic_operation;
     return is_memory_intrinsic(call) ? expand_memory_intrinsic : NULL;
 }
 
@@ -84,6 +87,8 @@ static Lowerer *expansion_for(const Value *instruction) {
     case OP_UREM:
     case OP_SREM: return instruction->type.bits > 64 ? expand_long_division : NULL;
     case OP_FREM: return instruction->flags & FLAG_APPROXIMATE ? NULL : expand_long_division;
+    case OP_CALL:
+    case OP_VA_ARG: return is_variadic_operation(instruction) ? expand_variadic_operation : NULL;
     case OP_ALLOCA: return ir_is_constant(ir_operand(instruction, 0)) ? NULL : expand_dynamic_alloca;
     case OP_INTRINSIC: return intrinsic_expansion_for(instruction);
     default: return NULL;

@@ -74,6 +74,7 @@ static uint32_t instruction_inputs(const Function *function, const Value *instru
     switch (instruction->operation) {
     case OP_INTRINSIC: return intrinsic_inputs(function, instruction, target);
     case OP_SPACE_CAST: return needs_aperture(instruction) ? queue_inputs(target) : 0;
+    case OP_CALL: return instruction->call->signature.is_variadic ? queue_inputs(target) : 0;
     case OP_ATOMIC:
     case OP_CMPXCHG: /* may be expanded with a test for private memory */
         return ir_operand(instruction, 0)->type.space == SPACE_FLAT && type_total_bits(instruction->type) == 64
@@ -88,10 +89,8 @@ static uint32_t own_inputs(const CallNode *node, const Target *target) {
     if (!function->global->is_defined)
         return assumed_inputs(function, target);
     uint32_t inputs = node->calls_indirectly ? assumed_inputs(NULL, target) : 0;
-    FOR_EACH_BLOCK (block, function) {
-        FOR_EACH_INSTRUCTION (instruction, block)
-            inputs |= instruction_inputs(function, instruction, target);
-    }
+    FOR_EACH_INDEX (index, node->specials.count)
+        inputs |= instruction_inputs(function, node->specials.items[index], target);
     return inputs;
 }
 

@@ -5,7 +5,7 @@
 #include "middle/middle.h"
 
 /* Gives variadic functions a pointer to their extra arguments. Runs before inlining. */
-void lower_stack_use(Module *module, const MiddleOptions *options);
+void lower_variadic_functions(Module *module, const MiddleOptions *options);
 
 /* Needs: no more inlining. Places LDS variables, lays out kernel arguments and finds each function's `inputs`. */
 void lower_module_interface(Module *module, const MiddleOptions *options);

@@ -1,6 +1,5 @@
-/* lower_stack_use. As in LLVM, the extra arguments of a variadic call lie in the caller's frame, each at a multiple of
- * four bytes; the callee gets their flat address as one more argument, and a va_list is such an address. */
-#include "middle/lower/emit.h"
+#include "middle/lower/variadics.h"
+
 #include "middle/lower/lower.h"
 
 enum { SLOT_ALIGNMENT_LOG2 = 2, SLOT_ALIGNMENT = 1 << SLOT_ALIGNMENT_LOG2 };
@@ -97,29 +96,27 @@ static Value *take_argument(Emitter *out, const Value *instruction) {
     return emitter_load(out, instruction->type, list, SLOT_ALIGNMENT_LOG2, 0);
 }
 
-static Value *lower_list_intrinsic(Emitter *out, Value *call, Value *list_argument) {
-    switch (call->intrinsic) {
-    case INTRINSIC_VA_START:
-        if (!list_argument)
-            context_fail(out->function->context, call->location, "llvm.va_start in a function that is not variadic");
-        emitter_store(out, ir_operand(call, 0), list_argument, SLOT_ALIGNMENT_LOG2, 0);
-        return NULL;
-    case INTRINSIC_VA_COPY:
-        emitter_store(out, ir_operand(call, 0), load_list(out, ir_operand(call, 1)), SLOT_ALIGNMENT_LOG2, 0);
-        return NULL;
-    case INTRINSIC_VA_END: return NULL;
-    default: return call;
+bool is_variadic_operation(const Value *instruction) {
+    switch (instruction->operation) {
+    case OP_VA_ARG: return true;
+    case OP_CALL: return instruction->call->signature.is_variadic;
+    case OP_INTRINSIC:
+        return instruction->intrinsic >= INTRINSIC_VA_START && instruction->intrinsic <= INTRINSIC_VA_COPY;
+    default: return false;
     }
 }
 
-static Value *lower_instruction(Emitter *out, Value *instruction, Value *list_argument) {
-    emitter_move_before(out, instruction);
-    switch (instruction->operation) {
-    case OP_VA_ARG: return take_argument(out, instruction);
-    case OP_CALL: return instruction->call->signature.is_variadic ? lower_variadic_call(out, instruction) : instruction;
-    case OP_INTRINSIC: return lower_list_intrinsic(out, instruction, list_argument);
-    default: return instruction;
-    }
+Value *expand_variadic_operation(Emitter *out, Value *instruction) {
+    if (instruction->operation == OP_VA_ARG)
+        return take_argument(out, instruction);
+    if (instruction->operation == OP_CALL)
+        return lower_variadic_call(out, instruction);
+    if (instruction->intrinsic == INTRINSIC_VA_START)
+        context_fail(out->function->context, instruction->location, "llvm.va_start in a function that is not variadic");
+    if (instruction->intrinsic == INTRINSIC_VA_COPY)
+        emitter_store(out, ir_operand(instruction, 0), load_list(out, ir_operand(instruction, 1)), SLOT_ALIGNMENT_LOG2,
+                      0);
+    return NULL;
 }
 
 static void lower_function(Function *function, const Target *target) {
@@ -128,15 +125,34 @@ static void lower_function(Function *function, const Target *target) {
         add_list_argument(function);
     if (!function->global->is_defined)
         return;
-    Value *list_argument = is_variadic ? function->arguments[function->signature.parameter_count - 1] : NULL;
     Emitter out = emitter_create(function, target, NULL);
     FOR_EACH_BLOCK (block, function) {
-        FOR_EACH_INSTRUCTION (instruction, block)
-            replace_lowered(instruction, lower_instruction(&out, instruction, list_argument));
+        FOR_EACH_INSTRUCTION (instruction, block) {
+            emitter_move_before(&out, instruction);
+            if (is_variadic && ir_is_intrinsic(instruction, INTRINSIC_VA_START)) {
+                Value *list = function->arguments[function->signature.parameter_count - 1];
+                emitter_store(&out, ir_operand(instruction, 0), list, SLOT_ALIGNMENT_LOG2, 0);
+                ir_remove(instruction);
+            } else if (is_variadic_operation(instruction)) {
+                replace_lowered(instruction, expand_variadic_operation(&out, instruction));
+            }
+        }
     }
 }
 
-void lower_stack_use(Module *module, const MiddleOptions *options) {
+static bool has_variadic_function(const Module *module) {
+    FOR_EACH_INDEX (index, module->globals.count) {
+        const Global *global = module->globals.items[index];
+        if (global->kind == GLOBAL_FUNCTION && global->function->signature.is_variadic)
+            return true;
+    }
+    return false;
+}
+
+/* Most modules have no such function, and are spared a walk. Any indirect call in them is left to lower_to_loops. */
+void lower_variadic_functions(Module *module, const MiddleOptions *options) {
+    if (!has_variadic_function(module))
+        return;
     ArenaMark mark = arena_mark(module->context->scratch);
     FOR_EACH_INDEX (index, module->globals.count) {
         const Global *global = module->globals.items[index];
