@@ -85,9 +85,7 @@ static void assemble(ObjectFile *object, InputFrame input, const AssemblerOption
     define_builtin_symbols(assembler);
     push_input(assembler, input);
     define_from_options(assembler);
-    for (Status status; (status = context_guard(context, take_statements, assembler)).error;)
-        if (status.error == &context->out_of_memory || assembler->has_given_up)
-            context_unwind(context, status.error);
+    run_past_errors(assembler, take_statements, assembler);
     if (assembler->conditions.count)
         context_report(context, SEVERITY_ERROR, ARRAY_LAST(assembler->conditions).location, "this .if has no .endif");
     finish_instructions(assembler);

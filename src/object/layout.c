@@ -16,7 +16,9 @@ static const struct {
     [TABLE_DYNAMIC] = {".dynamic", SHT_DYNAMIC, SHF_ALLOC | SHF_WRITE, 8, sizeof(Elf64_Dyn)},
 };
 
-SegmentKind section_segment(const ObjectSection *section) {
+typedef enum { SEGMENT_READ_ONLY, SEGMENT_EXECUTABLE, SEGMENT_WRITABLE, SEGMENT_COUNT } SegmentKind;
+
+static SegmentKind section_segment(const ObjectSection *section) {
     if (section->flags & SHF_EXECINSTR)
         return SEGMENT_EXECUTABLE;
     return section->flags & SHF_WRITE ? SEGMENT_WRITABLE : SEGMENT_READ_ONLY;

@@ -9,8 +9,6 @@
 
 #include "object/object.h"
 
-typedef enum { SEGMENT_READ_ONLY, SEGMENT_EXECUTABLE, SEGMENT_WRITABLE, SEGMENT_COUNT } SegmentKind;
-
 enum { PAGE_SIZE_BYTES = 0x1000, MOST_PROGRAM_HEADERS = 7, MOST_DYNAMIC_ENTRIES = 14 };
 
 /* The sections that the writer fills. */
@@ -31,7 +29,6 @@ typedef struct {
     uint32_t undefined_count;
 } Layout;
 
-SegmentKind section_segment(const ObjectSection *section);
 /* Whether the loader sees the symbol. */
 bool symbol_is_exported(const ObjectSymbol *symbol);
 

@@ -68,7 +68,7 @@ static int compare_keys(const void *left, const void *right) {
     return order ? order : (a->text.size > b->text.size) - (a->text.size < b->text.size);
 }
 
-void document_sort(Document *document) {
+static void document_sort(Document *document) {
     if (document->kind == DOCUMENT_MAP && document->items.count)
         qsort(document->items.items, document->items.count, sizeof(Document *), compare_keys);
     FOR_EACH_INDEX (index, document->items.count)

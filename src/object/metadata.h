@@ -36,9 +36,6 @@ const Document *document_get(const Document *map, const char *key);
 uint64_t document_get_integer(const Document *map, const char *key);
 String document_get_string(const Document *map, const char *key);
 
-/* Puts every map in the order of its keys, as LLVM writes them. */
-void document_sort(Document *document);
-
 void document_pack(Buffer *out, const Document *document);
 /* Fails on bytes that are not MessagePack. */
 Document *document_unpack(Context *context, SourceLocation at, String bytes);
@@ -57,7 +54,7 @@ typedef struct {
 /* Takes the first note off a note section's bytes. Returns false where no whole one is left. */
 bool note_take(String *rest, ObjectNote *note);
 void object_add_note(ObjectFile *object, const char *owner, uint32_t type, String contents);
-/* Sorts the document, and adds it as a note. */
+/* Puts every map in the order of its keys, as LLVM does, and adds it as a note. */
 void object_add_metadata(ObjectFile *object, Document *document);
 /* NULL where there is none. The kernels of several notes, as a linked object may have, are gathered in one. */
 Document *object_metadata(const ObjectFile *object);

@@ -2,8 +2,6 @@
 
 #include "asm/print.h"
 #include "asm/r600/listing.h"
-#include "asm/source/scan.h"
-#include "isa/parse.h"
 #include "object/relocation.h"
 
 enum { WORD_SIZE = 4, WORDS_A_LINE = 4, LEAST_ZERO_RUN = 16, LEAST_FILL_WORDS = 8 };
@@ -140,32 +138,10 @@ static bool name_operand(SectionCursor *cursor, const Instruction *instruction, 
     return true;
 }
 
-static bool encodes_as(const EncodedInstruction *encoded, const uint32_t *words, uint32_t count) {
-    return encoded->word_count == count && memcmp(encoded->words, words, count * WORD_SIZE) == 0;
-}
-
-/* Where llvm-mc's spelling may drop bits: in packed immediates, in a literal's unused half, and with no operand to show
- * the encoding. */
-static bool may_lose_bits(const Instruction *instruction, const EncodedInstruction *encoded) {
-    const OpcodeInfo *info = &isa_opcodes[instruction->opcode];
-    return encoded->literal_word || !info->source_count || info->format == FORMAT_SOPK || info->format == FORMAT_SOPC ||
-           info->format == FORMAT_VINTRP || info->format == FORMAT_LDSDIR || instruction->opcode == DS_SWIZZLE_B32 ||
-           instruction->opcode == V_PK_FMAC_F16;
-}
-
-/* Whether the line that was printed from `start` on assembles to the words. */
-static bool reads_back(SectionCursor *cursor, size_t start, const uint32_t *words, uint32_t count) {
-    uint32_t *known = &cursor->faithful_words[hash_mix(0, words[0]) % COUNT_OF(cursor->faithful_words)];
-    if (count == 1 && *known && *known == words[0])
-        return true;
-    String text = {cursor->out->bytes + start, cursor->out->size - start - 1};
-    ParsedInstruction parsed;
-    InstructionSyntax syntax = {.target = cursor->target, .arena = cursor->out->arena};
-    bool is_faithful =
-        isa_parse(&syntax, trim(split_off(&text, ';')), &parsed) && encodes_as(&parsed.encoded, words, count);
-    if (is_faithful && count == 1)
-        *known = words[0];
-    return is_faithful;
+static bool gives_back(const Target *target, const Instruction *decoded, const uint32_t *words, uint32_t count,
+                       EncodedInstruction *encoded) {
+    return !isa_encode(target, decoded, encoded) && encoded->word_count == count &&
+           memcmp(encoded->words, words, count * WORD_SIZE) == 0 && isa_prints_exactly(target, decoded);
 }
 
 static void print_instruction(SectionCursor *cursor, uint64_t end, Buffer *name) {
@@ -174,17 +150,13 @@ static void print_instruction(SectionCursor *cursor, uint64_t end, Buffer *name)
     uint32_t count = isa_decode(cursor->target, words, (end - cursor->offset) / WORD_SIZE, decoded);
     EncodedInstruction encoded;
     name->size = 0;
-    if (count && !isa_encode(cursor->target, decoded, &encoded) && encodes_as(&encoded, words, count) &&
+    if (count && gives_back(cursor->target, decoded, words, count, &encoded) &&
         name_operand(cursor, decoded, &encoded, name)) {
-        size_t start = cursor->out->size;
         print_listing_line(
             cursor->out, cursor->target,
             &(ListingLine){decoded, buffer_string(name), words, .word_count = cursor->shows_encoding ? count : 0});
-        if (name->size || !may_lose_bits(decoded, &encoded) || reads_back(cursor, start, words, count)) {
-            cursor->offset += count * WORD_SIZE;
-            return;
-        }
-        cursor->out->size = start;
+        cursor->offset += count * WORD_SIZE;
+        return;
     }
     if (count) {
         buffer_append_text(cursor->out, "\t;");

@@ -11,9 +11,8 @@ typedef struct {
     bool shows_encoding;
     uint64_t offset;
     uint32_t next_relocation;
-    uint64_t *branch_targets;     /* a bit for each word; NULL where branches are printed as distances */
-    uint64_t next_label;          /* the first word that may still need its label */
-    uint32_t faithful_words[128]; /* by hash: some whose text has been seen to read back, since waits recur */
+    uint64_t *branch_targets; /* a bit for each word; NULL where branches are printed as distances */
+    uint64_t next_label;      /* the first word that may still need its label */
 } SectionCursor;
 
 SectionCursor start_section(Buffer *out, const Target *target, const ObjectSection *section, bool shows_encoding,

@@ -1,6 +1,7 @@
 #include "asm/source/fixups.h"
 
 #include "asm/source/expression.h"
+#include "asm/source/input.h"
 #include "asm/source/kernels.h"
 #include "asm/source/symbols.h"
 #include "object/relocation.h"
@@ -104,14 +105,11 @@ static void resolve_remaining(void *data) {
 }
 
 void resolve_fixups(Assembler *assembler) {
-    Context *context = assembler->context;
     assembler->epoch++;
     assembler->is_finishing = true;
 
     Resolution resolution = {assembler, 0};
-    for (Status status; (status = context_guard(context, resolve_remaining, &resolution)).error;)
-        if (status.error == &context->out_of_memory)
-            context_unwind(context, status.error);
+    run_past_errors(assembler, resolve_remaining, &resolution);
     FOR_EACH_INDEX (index, assembler->object->symbols.count)
         define_variable(assembler, assembler->object->symbols.items[index]);
 }

@@ -9,6 +9,13 @@ static _Noreturn void give_up(Assembler *assembler, const char *reason) {
     context_fail(assembler->context, assembler->statement_location, "%s", reason);
 }
 
+void run_past_errors(Assembler *assembler, void (*job)(void *data), void *data) {
+    Context *context = assembler->context;
+    for (Status status; (status = context_guard(context, job, data)).error;)
+        if (status.error == &context->out_of_memory || assembler->has_given_up)
+            context_unwind(context, status.error);
+}
+
 void push_input(Assembler *assembler, InputFrame frame) {
     if (assembler->frames.count >= DEEPEST_INPUT)
         give_up(assembler, "macros and included files are nested more than 200 deep");

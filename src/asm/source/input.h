@@ -8,6 +8,9 @@ void push_input(Assembler *assembler, InputFrame frame);
 /* Counts text that a macro or a repetition is about to make, and gives up where that is too much. */
 void charge_expansion(Assembler *assembler, uint64_t size, uint64_t times);
 
+/* Runs the job again after each error that ends it early, so it must go on from where it was. */
+void run_past_errors(Assembler *assembler, void (*job)(void *data), void *data);
+
 /* Returns false at the end of all input. */
 bool next_statement(Assembler *assembler);
 

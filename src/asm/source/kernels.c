@@ -133,9 +133,7 @@ static void take_settings(Assembler *assembler, InputFrame block, void (*take_se
                           void *settings) {
     push_input(assembler, block);
     SettingReader reader = {assembler, take_setting, settings, assembler->frames.count};
-    for (Status status; (status = context_guard(assembler->context, read_settings, &reader)).error;)
-        if (status.error == &assembler->context->out_of_memory)
-            context_unwind(assembler->context, status.error);
+    run_past_errors(assembler, read_settings, &reader);
     take_rest(assembler);
 }
 

@@ -166,7 +166,7 @@ static void append_pair(Buffer *config, ConfigRegister key, uint32_t value) {
 }
 
 void add_config_record(ObjectFile *object, const EntryPoint *entry) {
-    static const ConfigRegister stage_registers[CONVENTION_CS + 1] = {
+    static const uint32_t stage_registers[CONVENTION_CS + 1] = {
         [CONVENTION_VS] = CONFIG_VS_RESOURCES1, [CONVENTION_LS] = CONFIG_LS_RESOURCES1,
         [CONVENTION_HS] = CONFIG_HS_RESOURCES1, [CONVENTION_ES] = CONFIG_ES_RESOURCES1,
         [CONVENTION_GS] = CONFIG_GS_RESOURCES1, [CONVENTION_PS] = CONFIG_PS_RESOURCES1,
@@ -174,7 +174,7 @@ void add_config_record(ObjectFile *object, const EntryPoint *entry) {
     Buffer *config = &object_section(object, STRING(".AMDGPU.config"))->bytes;
     KernelDescriptor descriptor = entry ? entry->descriptor : (KernelDescriptor){0};
     uint32_t scratch = entry ? config_scratch_value(entry->target, descriptor.private_segment_size) : 0;
-    ConfigRegister stage = entry ? stage_registers[entry->function->signature.convention] : 0;
+    uint32_t stage = entry ? stage_registers[entry->function->signature.convention] : 0;
     if (stage) {
         append_pair(config, stage, descriptor.resources1 & REGISTER_COUNT_BITS);
         append_pair(config, CONFIG_GRAPHICS_SCRATCH, scratch);
