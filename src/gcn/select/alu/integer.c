@@ -34,8 +34,7 @@ MachineOperand extended_word(Selector *selector, const Value *value, bool is_sig
     MachineOperand word = value_of(selector, value);
     if (value->type.bits != HALF_BITS)
         return word;
-    MachineOperand half = find_half(selector, word);
-    return word_field(selector, with_modifiers(half, 0), half.modifiers ? HALF_BITS : 0, HALF_BITS, is_signed);
+    return word_field(selector, word, 0, HALF_BITS, is_signed);
 }
 
 bool prefers_halves(Selector *selector, const Value *value) {
@@ -120,23 +119,27 @@ static MachineOperand select_multiply(Selector *selector, const Value *value) {
                 low_bits_of(selector, ir_operand(value, 0), FAST_MULTIPLY_BITS));
 }
 
-/* A shift left and then right, or a shift right and then a mask, reads one field. Gives NO_OPERAND for all else. */
+/* A shift left and then right, or a shift right and a mask, reads one field. Gives NO_OPERAND for all else. */
 static MachineOperand try_field(Selector *selector, const Value *value) {
     const Value *inner = ir_operand(value, 0), *right = ir_operand(value, 1);
     if (right->operation != OP_CONSTANT)
         return NO_OPERAND;
     uint32_t bits = value->type.bits, outer = (uint32_t)right->bits;
-    if (value->operation == OP_AND) {
-        if (!has_constant_amount(inner, OP_LSHR) || !outer || !is_power_of_two(right->bits + 1))
-            return NO_OPERAND;
-        uint32_t offset = (uint32_t)ir_operand(inner, 1)->bits;
-        return word_field(selector, source_of(selector, inner, 0), offset, MIN(bit_length(outer), bits - offset),
-                          false);
-    }
-    if (!has_constant_amount(inner, OP_SHL) || outer >= bits || ir_operand(inner, 1)->bits > outer)
+    if (value->operation == OP_AND)
+        return outer && is_power_of_two(right->bits + 1)
+                   ? word_field(selector, value_of(selector, inner), 0, bit_length(outer), false)
+                   : NO_OPERAND;
+    if (outer >= bits)
         return NO_OPERAND;
-    uint32_t offset = outer - (uint32_t)ir_operand(inner, 1)->bits;
-    return word_field(selector, source_of(selector, inner, 0), offset, bits - outer, value->operation == OP_ASHR);
+    if (has_constant_amount(inner, OP_SHL) && ir_operand(inner, 1)->bits <= outer)
+        return word_field(selector, source_of(selector, inner, 0), outer - (uint32_t)ir_operand(inner, 1)->bits,
+                          bits - outer, value->operation == OP_ASHR);
+    uint64_t kept = inner->operation == OP_AND && ir_operand(inner, 1)->operation == OP_CONSTANT
+                        ? ir_operand(inner, 1)->bits >> outer
+                        : 0;
+    if (value->operation == OP_LSHR && kept && is_power_of_two(kept + 1))
+        return word_field(selector, source_of(selector, inner, 0), outer, bit_length(kept), false);
+    return NO_OPERAND;
 }
 
 MachineOperand select_integer(Selector *selector, const Value *value) {

@@ -4,14 +4,8 @@
 enum { LOW_HALF = 0xffff };
 
 MachineOperand find_half(const Selector *selector, MachineOperand half) {
-    const MachineInstruction *shift = definition_of(selector, half);
-    if (!shift || shift->encoding != ENCODING_NATURAL ||
-        (shift->opcode != V_LSHRREV_B32 && shift->opcode != S_LSHR_B32))
-        return half;
-    uint32_t amount = shift->opcode == S_LSHR_B32;
-    if (!is_constant_of(*machine_source(shift, amount), HALF_BITS))
-        return half;
-    return with_modifiers(*machine_source(shift, !amount), MODIFIER_HIGH);
+    MachineOperand whole = half;
+    return find_right_shift(selector, &whole) == HALF_BITS ? with_modifiers(whole, MODIFIER_HIGH) : half;
 }
 
 static MachineOperand pack_by_shifting(Selector *selector, MachineOperand low, MachineOperand high) {

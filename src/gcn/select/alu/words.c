@@ -123,6 +123,17 @@ MachineOperand word_unary(Selector *selector, Opcode scalar, Opcode vector, Mach
     return EMIT(selector, runs_scalar(selector, word, word) ? scalar : vector, word);
 }
 
+uint32_t find_right_shift(const Selector *selector, MachineOperand *word) {
+    const MachineInstruction *shift = definition_of(selector, *word);
+    if (!shift || (shift->opcode != V_LSHRREV_B32 && shift->opcode != S_LSHR_B32))
+        return 0;
+    uint32_t amount = shift->opcode == S_LSHR_B32;
+    if (!is_constant(*machine_source(shift, amount)) || machine_source(shift, !amount)->kind != MACHINE_TEMPS)
+        return 0;
+    *word = *machine_source(shift, !amount);
+    return machine_source(shift, amount)->constant % WORD_BITS;
+}
+
 static MachineOperand scalar_field(Selector *selector, MachineOperand word, uint32_t offset, uint32_t width,
                                    bool is_signed) {
     enum { WIDTH_SHIFT = 16 };
@@ -135,6 +146,12 @@ MachineOperand word_field(Selector *selector, MachineOperand word, uint32_t offs
     if (is_constant(word)) {
         uint64_t field = word.constant >> offset & low_bits(width);
         return constant_word((uint32_t)(is_signed ? (uint64_t)sign_extend(field, width) : field));
+    }
+    MachineOperand unshifted = word;
+    uint32_t skipped = find_right_shift(selector, &unshifted);
+    if (skipped + offset + width <= WORD_BITS) {
+        word = unshifted;
+        offset += skipped;
     }
     uint32_t used_bits = WORD_BITS - leading_zeros(selector, word);
     if (offset + width == WORD_BITS || offset + width >= used_bits + is_signed)

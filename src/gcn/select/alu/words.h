@@ -34,6 +34,8 @@ static inline MachineOperand word_with(Selector *selector, WordOperation operati
 
 /* One of two opcodes that do the same on the two units. */
 MachineOperand word_unary(Selector *selector, Opcode scalar, Opcode vector, MachineOperand word);
+/* Where the word is another shifted right by a constant, makes it that other and returns the amount; else 0. */
+uint32_t find_right_shift(const Selector *selector, MachineOperand *word);
 /* `width` bits from bit `offset` up, extended. */
 MachineOperand word_field(Selector *selector, MachineOperand word, uint32_t offset, uint32_t width, bool is_signed);
 /* The bits of `ones` where the mask is set, and of `zeros` elsewhere. */

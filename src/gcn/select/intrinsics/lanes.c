@@ -131,15 +131,18 @@ static MachineOperand swizzle(Selector *selector, const Value *call) {
     return through_lds(selector, DS_SWIZZLE_B32, address, NO_OPERAND);
 }
 
-/* The instruction writes its source too, which is its second result here. */
+/* The instruction writes its source too, which is its second result here; so the two must be different registers. */
 static MachineOperand swap_rows(Selector *selector, const Value *call, Opcode opcode) {
     require_opcode(selector, opcode);
+    MachineOperand words[] = {source_of(selector, call, 0), source_of(selector, call, 1)};
+    if (same_words(words[0], words[1]))
+        words[1] = EMIT(selector, V_MOV_B32, words[1]);
     MachineOperand results[] = {new_words(selector, BANK_VECTOR, 1), new_words(selector, BANK_VECTOR, 1)};
     MachineInstruction *instruction = machine_create(selector->function, opcode, 2, 2);
     FOR_EACH_INDEX (index, 2) {
         MachineOperand *source = machine_source(instruction, !index);
         *machine_result(instruction, index) = results[index];
-        *source = source_of(selector, call, index);
+        *source = words[index];
         source->constraints = CONSTRAINT_TIED;
         source->tied_result = (uint8_t)index;
     }

@@ -41,6 +41,16 @@ static void check_widths(const Selector *selector, const Value *call, const Oper
                     selector->target->name, selector->target->wave_size);
 }
 
+/* Two constant zeros ask for no scaling, although a scale of 0 stands for 2 to the power of -127. */
+static void drop_idle_scales(MachineInstruction *instruction) {
+    if (!is_constant_of(*machine_source(instruction, ADDEND + 1), 0) ||
+        !is_constant_of(*machine_source(instruction, ADDEND + 2), 0))
+        return;
+    instruction->opcode = instruction->opcode == V_MFMA_SCALE_F32_32X32X64_F8F6F4 ? V_MFMA_F32_32X32X64_F8F6F4
+                                                                                  : V_MFMA_F32_16X16X128_F8F6F4;
+    instruction->source_count = ADDEND + 1;
+}
+
 MachineOperand finish_matrix_instruction(Selector *selector, const Value *call) {
     MachineInstruction *instruction = selector->last;
     const OperandSignature *signature = isa_signature(selector->target, instruction->opcode);
@@ -51,6 +61,8 @@ MachineOperand finish_matrix_instruction(Selector *selector, const Value *call) 
         trim_factor(selector, machine_source(instruction, 1), instruction->fields.blgp);
     }
     check_widths(selector, call, signature, is_scaled ? ADDEND : 0);
+    if (is_scaled)
+        drop_idle_scales(instruction);
     if (accumulates_apart(selector))
         FOR_EACH_INDEX (index, result->width)
             selector->function->temps.items[operand_temps(result)[index]].bank = BANK_ACCUMULATOR;

@@ -1,0 +1,291 @@
+/* Runs small pieces of IR on every kind of target, and compares each lane's result with a formula on the host. */
+#include "execute/kernel.h"
+#include "support/base.h"
+#include "testing.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { LANES = 64 };
+
+typedef struct {
+    uint32_t lane, x, y;
+    uint32_t wave_size, first; /* the first lane of this one's wave */
+    const uint32_t *xs;
+} Lane;
+
+typedef struct {
+    const char *name;
+    const char *oldest; /* the first of test_targets that can run it */
+    uint32_t (*expected)(Lane lane);
+    const char *body; /* makes %result of %lane, %x, %y, the uniform %u and the pointer %in */
+    const char *globals;
+} Example;
+
+enum { UNIFORM_ARGUMENT = 0x12345 };
+
+static uint32_t two_lanes(Lane lane) {
+    return lane.xs[lane.first + UNIFORM_ARGUMENT % 32] ^ lane.xs[lane.first + 7];
+}
+
+static uint32_t first_odd_lane(Lane lane) {
+    return lane.lane % 2 ? lane.xs[lane.first + 1] : 0;
+}
+
+static uint32_t written_lane(Lane lane) {
+    return lane.lane - lane.first == UNIFORM_ARGUMENT % 32 ? UNIFORM_ARGUMENT : lane.x;
+}
+
+static uint32_t odd_negative_count(Lane lane) {
+    uint32_t count = 0;
+    for (uint32_t other = lane.first + 1; other < lane.first + lane.wave_size; other += 2)
+        count += lane.xs[other] >> 31;
+    return lane.lane % 2 ? count : 0;
+}
+
+static uint32_t greater_count(Lane lane) {
+    uint32_t count = 0;
+    FOR_EACH_INDEX (other, lane.wave_size)
+        count += (int32_t)lane.xs[lane.first + other] > UNIFORM_ARGUMENT;
+    return count;
+}
+
+static uint32_t one(Lane lane) {
+    (void)lane;
+    return 1;
+}
+
+static uint32_t plus_left_neighbour(Lane lane) {
+    return lane.x + (lane.lane % 16 >= 4 ? lane.xs[lane.lane - 1] : 0);
+}
+
+static uint32_t neighbour_or_own(Lane lane) {
+    return lane.x - (lane.lane % 16 ? lane.xs[lane.lane - 1] : lane.y);
+}
+
+static uint32_t permuted(Lane lane) {
+    return lane.xs[(lane.lane & 32) + (lane.y & 15) + 2];
+}
+
+static uint32_t mixed_bytes(Lane lane) {
+    return (lane.x >> 24) | (lane.y & 0xff00) | (lane.x & 0xff) << 24;
+}
+
+static uint32_t signed_parts(Lane lane) {
+    return (uint32_t)((int8_t)(lane.x >> 8) * (int16_t)(lane.y >> 16)) + (lane.y >> 24);
+}
+
+static uint32_t swapped_halves(Lane lane) {
+    uint32_t low = (lane.x >> 16) + lane.y, high = (lane.x & 0xffff) < (lane.y >> 16) ? lane.x : lane.y >> 16;
+    return (low & 0xffff) | high << 16;
+}
+
+static uint32_t bounded_plus_carry(Lane lane) {
+    int32_t small = (int32_t)lane.x >> 24;
+    return (uint32_t)MIN(MAX(small, -20), 50) + (lane.x < lane.y);
+}
+
+static uint32_t clamped(Lane lane) {
+    return float_to_bits(fminf(fmaxf((float)(int8_t)lane.x * 0.015625f, 0), 1));
+}
+
+static uint32_t crossed_floats(Lane lane) {
+    float a = (float)(lane.x & 255), b = (float)(lane.y & 255);
+    return (uint32_t)((b * a + 2) * 4096 + (a * a + 3));
+}
+
+static uint32_t two_rows(Lane lane) {
+    return lane.y * 3 + lane.x;
+}
+
+static uint32_t from_buffer(Lane lane) {
+    return lane.lane + 3 < 32 ? lane.xs[lane.lane + 3] : 0;
+}
+
+static uint32_t sum_of_both(Lane lane) {
+    return lane.x + lane.y;
+}
+
+static uint32_t with_lane(Lane lane) {
+    return lane.x + lane.y + lane.lane + UNIFORM_ARGUMENT;
+}
+
+#define IN_ODD_LANES(code)                                                              \
+    "%odd = trunc i32 %lane to i1\n br i1 %odd, label %then, label %end\n then:\n" code \
+    "\n br label %end\n end: %result = phi i32 [0, %entry], [%value, %then]"
+
+static const Example examples[] = {
+    {"readlane", "gfx600", two_lanes,
+     "%which = and i32 %u, 31\n %a = call i32 @llvm.amdgcn.readlane(i32 %x, i32 %which)\n"
+     "%b = call i32 @llvm.amdgcn.readlane(i32 %x, i32 7)\n %result = xor i32 %a, %b",
+     ""},
+    {"readfirstlane stays in its branch", "gfx600", first_odd_lane,
+     "%outer = call i32 @llvm.amdgcn.readfirstlane(i32 %x)\n call void asm sideeffect \"\", \"s\"(i32 %outer)\n" IN_ODD_LANES(
+         "%value = call i32 @llvm.amdgcn.readfirstlane(i32 %x)"),
+     ""},
+    {"writelane", "gfx600", written_lane,
+     "%which = and i32 %u, 31\n %result = call i32 @llvm.amdgcn.writelane(i32 %u, i32 %which, i32 %x)", ""},
+    {"ballot leaves out inactive lanes", "gfx600", odd_negative_count,
+     "%negative = icmp slt i32 %x, 0\n %all = call i64 @llvm.amdgcn.ballot.i64(i1 %negative)\n"
+     "call void asm sideeffect \"\", \"s\"(i64 %all)\n" IN_ODD_LANES(
+         "%mask = call i64 @llvm.amdgcn.ballot.i64(i1 %negative)\n"
+         "%count = call i64 @llvm.ctpop.i64(i64 %mask)\n %value = trunc i64 %count to i32"),
+     ""},
+    {"icmp", "gfx600", greater_count,
+     "%mask = call i64 @llvm.amdgcn.icmp.i64.i32(i32 %x, i32 %u, i32 38)\n"
+     "%count = call i64 @llvm.ctpop.i64(i64 %mask)\n %result = trunc i64 %count to i32",
+     ""},
+    {"the cycle counter advances", "gfx600", one,
+     "%start = call i64 @llvm.readcyclecounter()\n %word = load volatile i32, ptr addrspace(1) %in\n"
+     "%end = call i64 @llvm.readcyclecounter()\n %later = icmp ugt i64 %end, %start\n %result = zext i1 %later to i32",
+     ""},
+    {"the steady counter advances", "gfx803", one,
+     "%start = call i64 @llvm.readsteadycounter()\n call void @llvm.amdgcn.s.sleep(i32 50)\n"
+     "%end = call i64 @llvm.readsteadycounter()\n %later = icmp ugt i64 %end, %start\n %result = zext i1 %later to i32",
+     ""},
+    {"DPP with an identity", "gfx803", plus_left_neighbour,
+     "%left = call i32 @llvm.amdgcn.update.dpp.i32(i32 0, i32 %x, i32 273, i32 15, i32 14, i1 false)\n"
+     "%result = add i32 %x, %left",
+     ""},
+    {"DPP with an old value", "gfx803", neighbour_or_own,
+     "%left = call i32 @llvm.amdgcn.update.dpp.i32(i32 %y, i32 %x, i32 273, i32 15, i32 15, i1 false)\n"
+     "%result = sub i32 %x, %left",
+     ""},
+    {"bpermute with an offset", "gfx803", permuted,
+     "%half = and i32 %lane, 32\n %some = and i32 %y, 15\n %from = or i32 %half, %some\n %bytes = shl i32 %from, 2\n"
+     "%moved = add i32 %bytes, 8\n %result = call i32 @llvm.amdgcn.ds.bpermute(i32 %moved, i32 %x)",
+     ""},
+    {"bytes", "gfx600", mixed_bytes,
+     "%a = lshr i32 %x, 24\n %b = and i32 %y, 65280\n %c = shl i32 %x, 24\n %d = or i32 %a, %b\n %result = or i32 %d, %c",
+     ""},
+    {"signed parts", "gfx600", signed_parts,
+     "%a = shl i32 %x, 16\n %b = ashr i32 %a, 24\n %c = ashr i32 %y, 16\n %d = mul i32 %b, %c\n %e = lshr i32 %y, 24\n"
+     "%result = add i32 %d, %e",
+     ""},
+    {"halves", "gfx600", swapped_halves,
+     "%xs = bitcast i32 %x to <2 x i16>\n %ys = bitcast i32 %y to <2 x i16>\n"
+     "%x0 = extractelement <2 x i16> %xs, i32 0\n %x1 = extractelement <2 x i16> %xs, i32 1\n"
+     "%y0 = extractelement <2 x i16> %ys, i32 0\n %y1 = extractelement <2 x i16> %ys, i32 1\n"
+     "%low = add i16 %x1, %y0\n %high = call i16 @llvm.umin.i16(i16 %x0, i16 %y1)\n"
+     "%a = insertelement <2 x i16> poison, i16 %low, i32 0\n %b = insertelement <2 x i16> %a, i16 %high, i32 1\n"
+     "%result = bitcast <2 x i16> %b to i32",
+     ""},
+    {"a median and a carry", "gfx600", bounded_plus_carry,
+     "%a = ashr i32 %x, 24\n %b = call i32 @llvm.smax.i32(i32 %a, i32 -20)\n %c = call i32 @llvm.smin.i32(i32 %b, i32 50)\n"
+     "%less = icmp ult i32 %x, %y\n %carry = zext i1 %less to i32\n %result = add i32 %c, %carry",
+     ""},
+    {"a clamp", "gfx600", clamped,
+     "%a = trunc i32 %x to i8\n %b = sitofp i8 %a to float\n %c = fmul float %b, 0.015625\n"
+     "%d = call float @llvm.maxnum.f32(float %c, float 0.0)\n %e = call float @llvm.minnum.f32(float %d, float 1.0)\n"
+     "%result = bitcast float %e to i32",
+     ""},
+    {"shuffled pairs of floats", "gfx600", crossed_floats,
+     "%a = insertelement <2 x i32> poison, i32 %x, i32 0\n %b = insertelement <2 x i32> %a, i32 %y, i32 1\n"
+     "%c = and <2 x i32> %b, splat (i32 255)\n %pair = uitofp <2 x i32> %c to <2 x float>\n"
+     "%swapped = shufflevector <2 x float> %pair, <2 x float> poison, <2 x i32> <i32 1, i32 0>\n"
+     "%splat = shufflevector <2 x float> %pair, <2 x float> poison, <2 x i32> zeroinitializer\n"
+     "%d = fmul <2 x float> %swapped, %splat\n %e = fadd <2 x float> %d, <float 2.0, float 3.0>\n"
+     "%low = extractelement <2 x float> %e, i32 0\n %high = extractelement <2 x float> %e, i32 1\n"
+     "%f = fmul float %low, 4096.0\n %g = fadd float %f, %high\n %result = fptoui float %g to i32",
+     ""},
+    {"paired LDS accesses keep their order", "gfx600", two_rows,
+     "%near = getelementptr inbounds i32, ptr addrspace(3) @rows, i32 %lane\n"
+     "%far = getelementptr inbounds i32, ptr addrspace(3) %near, i32 640\n"
+     "store i32 %y, ptr addrspace(3) %near\n store i32 0, ptr addrspace(3) %far\n call void @llvm.amdgcn.s.barrier()\n"
+     "%row = and i32 %u, 2\n %same = getelementptr inbounds i32, ptr addrspace(3) %far, i32 %row\n"
+     "%a = load i32, ptr addrspace(3) %near\n store i32 %x, ptr addrspace(3) %same\n"
+     "%b = load i32, ptr addrspace(3) %far\n %c = mul i32 %a, 3\n %result = add i32 %c, %b",
+     "@rows = addrspace(3) global [800 x i32] poison"},
+    {"a buffer's range covers the folded offset", "gfx600", from_buffer,
+     "%buffer = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc.p8.p1(ptr addrspace(1) %in, i16 0, i64 128, i32 822243328)\n"
+     "%bytes = shl i32 %lane, 2\n %offset = add i32 %bytes, 12\n"
+     "%result = call i32 @llvm.amdgcn.raw.ptr.buffer.load.i32(ptr addrspace(8) %buffer, i32 %offset, i32 0, i32 0)",
+     ""},
+    {"tied and fixed assembly operands", "gfx600", sum_of_both,
+     "%a = call i32 asm \"v_xor_b32 $0, $0, $2\", \"=v,0,{v7}\"(i32 %x, i32 %y)\n"
+     "%b = call i32 asm \"v_mov_b32 $0, $2\\0Av_and_b32 $0, $0, $1\", \"=&v,v,v,~{v3}\"(i32 %x, i32 %y)\n"
+     "%c = shl i32 %b, 1\n %result = add i32 %a, %c",
+     ""},
+    {"stack, byval and inreg arguments, and a tail call", "gfx600", with_lane,
+     "%cell = alloca [2 x i32], addrspace(5)\n store i32 %y, ptr addrspace(5) %cell\n"
+     "%many = insertelement <32 x i32> zeroinitializer, i32 %x, i32 31\n"
+     "%result = call i32 @first(<32 x i32> %many, ptr addrspace(5) byval([2 x i32]) %cell, i32 inreg %u)",
+     "define i32 @second(i32 %sum) noinline {\n %id = call i32 @llvm.amdgcn.workitem.id.x()\n"
+     "  %all = add i32 %sum, %id\n ret i32 %all\n }\n"
+     "define i32 @first(<32 x i32> %many, ptr addrspace(5) byval([2 x i32]) %cell, i32 inreg %u) noinline {\n"
+     "  %x = extractelement <32 x i32> %many, i32 31\n %y = load i32, ptr addrspace(5) %cell\n"
+     "  %a = add i32 %x, %y\n %b = add i32 %a, %u\n %all = tail call i32 @second(i32 %b)\n ret i32 %all\n }"},
+    {"dynamic and overaligned allocas", "gfx600", sum_of_both,
+     "%result = call i32 @through_stack(i32 %x, i32 %y, i32 %lane)",
+     "define i32 @through_stack(i32 %x, i32 %y, i32 %lane) noinline {\n"
+     "  %aligned = alloca i32, align 128, addrspace(5)\n %count = add i32 %lane, 1\n"
+     "  %cells = alloca i32, i32 %count, addrspace(5)\n %last = getelementptr i32, ptr addrspace(5) %cells, i32 %lane\n"
+     "  store volatile i32 %x, ptr addrspace(5) %last\n store volatile i32 %y, ptr addrspace(5) %aligned\n"
+     "  %a = load volatile i32, ptr addrspace(5) %last\n %b = load volatile i32, ptr addrspace(5) %aligned\n"
+     "  %sum = add i32 %a, %b\n ret i32 %sum\n }"},
+};
+
+static const char kernel_format[] =
+    "target triple = \"amdgcn-amd-amdhsa\"\n%s\n"
+    "define amdgpu_kernel void @test(ptr addrspace(1) inreg %%out, ptr addrspace(1) inreg %%in, i32 inreg %%u) {\n"
+    "entry: %%lane = call i32 @llvm.amdgcn.workitem.id.x()\n"
+    "  %%at_x = getelementptr i32, ptr addrspace(1) %%in, i32 %%lane\n"
+    "  %%at_y = getelementptr i32, ptr addrspace(1) %%at_x, i32 64\n"
+    "  %%x = load i32, ptr addrspace(1) %%at_x\n"
+    "  %%y = load i32, ptr addrspace(1) %%at_y\n"
+    "%s\n"
+    "  %%at_result = getelementptr i32, ptr addrspace(1) %%out, i32 %%lane\n"
+    "  store i32 %%result, ptr addrspace(1) %%at_result\n"
+    "  ret void\n"
+    "}\n";
+
+static uint32_t wave_size_of(Build build) {
+    return strlen(build.cpu) == strlen("gfx1010") && !build.features ? 32 : 64;
+}
+
+static void run_on(const Example *example, const char *ir, Build build) {
+    uint32_t input[2 * LANES], output[LANES] = {0}, uniform = UNIFORM_ARGUMENT, state = 1;
+    FOR_EACH_INDEX (index, 2 * LANES) {
+        state = state * 1664525 + 1013904223;
+        input[index] = state ^ state >> 15;
+    }
+    lanec_argument arguments[] = {{LANEC_ARGUMENT_BUFFER, output, sizeof output},
+                                  {LANEC_ARGUMENT_BUFFER, input, sizeof input},
+                                  {LANEC_ARGUMENT_VALUE, &uniform, sizeof uniform}};
+    lanec_result *program = build_kernel(example->name, ir, build);
+    run_kernel(program, LANES, LANES, arguments, COUNT_OF(arguments));
+    lanec_result_destroy(program);
+    uint32_t wave_size = wave_size_of(build);
+    FOR_EACH_INDEX (lane, LANES) {
+        uint32_t expected = example->expected(
+            (Lane){lane, input[lane], input[LANES + lane], wave_size, lane / wave_size * wave_size, input});
+        if (output[lane] != expected)
+            fail_msg("%s -O%s, wave%u, lane %u: %#x, not %#x", build.cpu, build.level, wave_size, lane, output[lane],
+                     expected);
+    }
+}
+
+static void run_example(void **state) {
+    const Example *example = *state;
+    char ir[4096];
+    assert_in_range(snprintf(ir, sizeof ir, kernel_format, example->globals, example->body), 1, sizeof ir - 1);
+    size_t first = 0;
+    while (strcmp(test_targets[first].cpu, example->oldest) != 0)
+        first++;
+    for (size_t index = first; index < test_target_count; index++) {
+        Build build = test_targets[index];
+        build.level = "0";
+        run_on(example, ir, build);
+        build.level = "2";
+        run_on(example, ir, build);
+    }
+}
+
+int main(void) {
+    struct CMUnitTest tests[COUNT_OF(examples)];
+    FOR_EACH_INDEX (index, COUNT_OF(examples))
+        tests[index] = (struct CMUnitTest){
+            .name = examples[index].name, .test_func = run_example, .initial_state = (void *)&examples[index]};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,3 @@
+target_sources(select_fixtures INTERFACE ${PROJECT_SOURCE_DIR}/tests/execute/kernel.c)
+target_link_libraries(select_fixtures INTERFACE m)
+add_test(NAME select/golden COMMAND python3 ${CMAKE_CURRENT_LIST_DIR}/golden.py --lanec $<TARGET_FILE:lanec>)
