@@ -1,8 +1,10 @@
+#define _DEFAULT_SOURCE /* NOLINT(bugprone-reserved-identifier): for madvise */
 #include "support/arena.h"
 
 #include "support/context.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
 
 /* With AddressSanitizer, each allocation is followed by poisoned bytes, and released memory is poisoned. */
 #ifdef LANEC_GUARDED_ARENAS
@@ -14,7 +16,9 @@ enum { GUARD_BYTES = 8 };
 enum { GUARD_BYTES = 0 };
 #endif
 
-enum { SMALLEST_CHUNK = 16 << 10, LARGEST_USUAL_CHUNK = 4 << 20 };
+/* Page faults would otherwise be a quarter of the compile time, so an arena that outgrows its small chunks goes on in
+ * huge pages, where the system has them. */
+enum { SMALLEST_CHUNK = 16 << 10, LARGEST_SMALL_CHUNK = 128 << 10, HUGE_PAGE = 2 << 20 };
 #define LARGEST_ALLOCATION ((size_t)1 << 40)
 
 struct ArenaChunk {
@@ -75,14 +79,26 @@ static ArenaChunk *take_spare_chunk(Arena *arena, size_t size) {
     return NULL;
 }
 
+static ArenaChunk *create_chunk(Context *context, size_t size) {
+    bool is_huge = size > LARGEST_SMALL_CHUNK;
+    size_t alignment = is_huge ? HUGE_PAGE : sizeof(ArenaChunk);
+    size_t total = round_up(sizeof(ArenaChunk) + size, alignment);
+    ArenaChunk *chunk =
+        ++context->allocation_count == context->failing_allocation ? NULL : aligned_alloc(alignment, total);
+    if (!chunk)
+        context_fail_out_of_memory(context);
+    if (is_huge)
+        madvise(chunk, total, MADV_HUGEPAGE);
+    chunk->size = total - sizeof(ArenaChunk);
+    ASAN_POISON_MEMORY_REGION(chunk->bytes, chunk->size);
+    return chunk;
+}
+
 static void add_chunk(Arena *arena, size_t least) {
     ArenaChunk *chunk = take_spare_chunk(arena, least);
     if (!chunk) {
-        size_t usual = arena->chunks ? MIN(arena->chunks->size * 2, (size_t)LARGEST_USUAL_CHUNK) : SMALLEST_CHUNK;
-        size_t size = MAX(usual, least);
-        chunk = context_malloc(arena->context, sizeof(ArenaChunk) + size);
-        chunk->size = size;
-        ASAN_POISON_MEMORY_REGION(chunk->bytes, size);
+        size_t usual = arena->chunks ? MIN(arena->chunks->size * 2, (size_t)HUGE_PAGE / 2) : SMALLEST_CHUNK;
+        chunk = create_chunk(arena->context, MAX(usual, least));
     }
     chunk->older = arena->chunks;
     arena->chunks = chunk;

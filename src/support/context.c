@@ -174,10 +174,3 @@ void context_fail_out_of_memory(Context *context) {
 void context_fail_invariant(Context *context, const char *condition, const char *function) {
     context_fail(context, NO_LOCATION, "internal error in %s: expected %s", function, condition);
 }
-
-void *context_malloc(Context *context, size_t size) {
-    void *memory = ++context->allocation_count == context->failing_allocation ? NULL : malloc(size);
-    if (!memory)
-        context_fail_out_of_memory(context);
-    return memory;
-}

@@ -103,6 +103,3 @@ _Noreturn void context_fail_invariant(Context *context, const char *condition, c
 /* A fault of lanec's own becomes an error, in every build: never an abort, and never wrong code. */
 #define INVARIANT(context, condition) \
     (UNLIKELY(!(condition)) ? context_fail_invariant(context, #condition, __func__) : (void)0)
-
-/* malloc for arenas. Fails the context instead of returning NULL. */
-void *context_malloc(Context *context, size_t size);
