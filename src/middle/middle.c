@@ -1,7 +1,6 @@
 #include "middle/middle.h"
 
 #include "ir/analysis/divergence.h"
-#include "ir/analysis/dominators.h"
 #include "ir/legal.h"
 #include "ir/print.h"
 #include "ir/verify.h"
@@ -25,11 +24,6 @@ typedef struct {
     Form leaves;
 } FunctionPass;
 
-static void find_dominators(Function *function, const MiddleOptions *options) {
-    (void)options;
-    ir_find_dominators(function);
-}
-
 static void find_divergence(Function *function, const MiddleOptions *options) {
     (void)options;
     ir_find_divergence(function);
@@ -46,15 +40,13 @@ static const ModulePass module_passes[] = {
 static const FunctionPass function_passes[] = {
     {"switches",           flow_lower_switches,               ALWAYS,     FORM_SSA},
     {"source",             optimise_source,                   ALWAYS,     FORM_SSA},
-    {"expand",             lower_to_loops,                    ALWAYS,     FORM_SSA},
+    {"expand-to-loops",    lower_to_loops,                    ALWAYS,     FORM_SSA},
     {"legalise",           lower_to_native,                   ALWAYS,     FORM_SSA},
     {"dead-code",          optimise_dead_code,                ALWAYS,     FORM_NATIVE}, /* rules count uses */
-    {"dominators",         find_dominators,                   OPTIMISING, FORM_NATIVE},
+    {"shape",              flow_shape,                        ALWAYS,     FORM_NATIVE},
     {"combine",            optimise_combine,                  OPTIMISING, FORM_NATIVE},
-    {"shape",              flow_shape,                        OPTIMISING, FORM_NATIVE},
     {"divergence",         find_divergence,                   OPTIMISING, FORM_NATIVE}, /* an estimate, for "branches" */
     {"branches",           optimise_branches,                 OPTIMISING, FORM_NATIVE},
-    {"shape",              flow_shape,                        ALWAYS,     FORM_NATIVE},
     {"close-loops",        flow_close_loops,                  ALWAYS,     FORM_CLOSED},
     {"divergence",         find_divergence,                   OPTIMISING, FORM_CLOSED}, /* what is uniform stays so */
     {"stack-slots",        optimise_stack_slots,              OPTIMISING, FORM_CLOSED},

@@ -2,6 +2,7 @@
  * become one, which would change the lanes that meet at a convergent operation. */
 #include "ir/analysis/dominators.h"
 #include "middle/flow/edges.h"
+#include "middle/flow/flow.h"
 #include "middle/optimise/cost.h"
 #include "middle/optimise/match.h"
 #include "middle/optimise/optimise.h"
@@ -142,14 +143,15 @@ static bool tidy_edge(Function *function, Block *join, uint32_t index) {
     return true;
 }
 
-static void tidy_edges(Function *function, Block *join) {
+static bool tidy_edges(Function *function, Block *join) {
+    bool is_changed = false;
     for (uint32_t index = 0; index < join->predecessors.count;) {
         uint32_t count = join->predecessors.count;
-        if (!tidy_edge(function, join, index))
-            index++;
-        else if (join->predecessors.count < count)
-            index = 0;
+        bool is_tidied = tidy_edge(function, join, index);
+        index = !is_tidied ? index + 1 : join->predecessors.count < count ? 0 : index;
+        is_changed |= is_tidied;
     }
+    return is_changed;
 }
 
 /* In a block that only branches on a phi, an edge that brings a constant can go straight on. */
@@ -212,28 +214,42 @@ static void join_to_predecessor(Function *function, Block *block) {
     ir_remove_block(function, block);
 }
 
-static void tidy_block(Function *function, Block *block) {
+/* Whether any edge changed. */
+static bool tidy_block(Function *function, Block *block) {
     if (block->previous && !block->predecessors.count) {
         while (block->successors.count)
             ir_remove_edge(block, 0);
-        return;
+        return true;
     }
-    bool heads_loop = is_header(block);
+    uint32_t edge_count = block->predecessors.count + block->successors.count;
+    bool heads_loop = is_header(block), is_changed = false;
     if (!heads_loop) {
-        tidy_edges(function, block);
+        is_changed = tidy_edges(function, block);
         thread_constants(function, block);
         simplify_phis(function, block);
     }
     fold_branch(function, block);
-    if (!heads_loop && block->predecessors.count == 1 && block->predecessors.items[0]->successors.count == 1)
-        join_to_predecessor(function, block);
+    if (heads_loop || block->predecessors.count != 1 || block->predecessors.items[0]->successors.count != 1)
+        return is_changed || block->predecessors.count + block->successors.count != edge_count;
+    join_to_predecessor(function, block);
+    return true;
+}
+
+static bool tidy_blocks(Function *function) {
+    bool is_changed = false;
+    for (Block *block = function->first_block, *next; block; block = next) {
+        next = block->next;
+        is_changed |= tidy_block(function, block);
+    }
+    return is_changed;
+}
+
+void optimise_branches_source(Function *function) {
+    if (tidy_blocks(function))
+        ir_find_dominators(function);
 }
 
 void optimise_branches(Function *function, const MiddleOptions *options) {
-    (void)options;
-    for (Block *block = function->first_block, *next; block; block = next) {
-        next = block->next;
-        tidy_block(function, block);
-    }
-    ir_find_dominators(function);
+    if (tidy_blocks(function))
+        flow_shape(function, options);
 }

@@ -9,7 +9,7 @@ enum { MOST_ROUNDS = 12 };
 void tidy_source(Function *function, const MiddleOptions *options) {
     optimise_dead_code(function, options);
     optimise_combine_source(function, options);
-    optimise_branches(function, options);
+    optimise_branches_source(function);
     optimise_combine_source(function, options);
 }
 
