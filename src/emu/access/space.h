@@ -6,12 +6,13 @@
 /* Scratch lies in the global space, with each wave's lanes interleaved. */
 typedef enum { SPACE_GLOBAL, SPACE_LDS } Space;
 
+/* Small enough to be passed in registers. */
 typedef struct {
-    Space space;
     uint64_t address;
+    uint8_t space; /* Space */
+    uint8_t cut;   /* so many bytes at the end failed a range check: they read as zero, and are not written */
     /* For interleaved data, else 0: after `run` bytes, skip `gap`, and again after every `element_size`. */
-    uint32_t run, gap, element_size;
-    uint32_t cut; /* so many bytes at the end failed a range check: they read as zero, and are not written */
+    uint16_t run, gap, element_size;
 } Location;
 
 /* A lane's byte in records that are interleaved so many at a time, in elements of so many bytes. */
