@@ -1,11 +1,13 @@
 /* The back end's passes, and the loop that runs, times, prints and verifies them. */
 #include "gcn/dead_code.h"
 #include "gcn/flow/exec_masks.h"
+#include "gcn/flow/whole_wave.h"
 #include "gcn/hardware/branches.h"
 #include "gcn/hardware/emit.h"
 #include "gcn/hardware/expand.h"
 #include "gcn/hardware/hints.h"
 #include "gcn/hardware/pairs.h"
+#include "gcn/hardware/preload.h"
 #include "gcn/hardware/waits.h"
 #include "gcn/registers/assign.h"
 #include "gcn/registers/budget.h"
@@ -34,6 +36,7 @@ static const Pass passes[] = {
     /* name         function                   runs        leaves */
     {"select",      gcn_select,                ALWAYS,     FORM_SSA},
     {"unused-code", gcn_remove_dead_code,      ALWAYS,     FORM_SSA},
+    {"whole-wave",  gcn_lower_whole_wave,      ALWAYS,     FORM_SSA},
     {"exec-masks",  gcn_insert_exec_masks,     ALWAYS,     FORM_SSA},      /* saved masks add to the demand */
     {"budget",      gcn_plan_budget,           ALWAYS,     FORM_SSA},
     {"pressure",    gcn_lower_pressure,        OPTIMISING, FORM_SSA},      /* may raise the occupancy */
@@ -46,6 +49,7 @@ static const Pass passes[] = {
     {"waits",       gcn_insert_waits,          ALWAYS,     FORM_HARDWARE},
     {"clauses",     gcn_mark_clauses,          OPTIMISING, FORM_HARDWARE},
     {"delays",      gcn_mark_delays,           OPTIMISING, FORM_HARDWARE},
+    {"preload",     gcn_add_preload_header,    ALWAYS,     FORM_HARDWARE},
     {"emit",        emit_until_branches_reach, ALWAYS,     FORM_HARDWARE},
 };
 /* clang-format on */

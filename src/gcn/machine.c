@@ -62,6 +62,8 @@ uint32_t machine_opcode_flags(const MachineInstruction *instruction) {
     switch (instruction->opcode) {
     case PSEUDO_PHI:
     case PSEUDO_MASK_PHI:
+    case PSEUDO_WHOLE_WAVE:
+    case PSEUDO_SET_INACTIVE:
     case PSEUDO_RELOAD:
     case PSEUDO_COPY: return 0;
     case PSEUDO_ADDRESS: return OPCODE_WRITES_SCC;

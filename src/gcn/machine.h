@@ -39,6 +39,10 @@ typedef enum {
     PSEUDO_ASSEMBLY,
     /* No code, and the scheduler moves across it only what `fields.immediate` allows, as llvm.amdgcn.sched.barrier. */
     PSEUDO_SCHEDULE_BARRIER,
+    /* Copies of one word to a vector register: llvm.amdgcn.strict.wwm, and llvm.amdgcn.set.inactive with its two
+     * sources. Whoever makes one sets `uses_whole_wave`. */
+    PSEUDO_WHOLE_WAVE,
+    PSEUDO_SET_INACTIVE,
 
     /* Terminators, one at the end of each block. */
     PSEUDO_JUMP,
@@ -103,6 +107,7 @@ typedef enum {
     MACHINE_SCATTERED =
         1 << 4,              /* an image instruction with NSA: its address words are the sources after SOURCE_EXTRA */
     MACHINE_PINNED = 1 << 5, /* nothing moves across it: it changes the float mode or exec */
+    MACHINE_WHOLE_WAVE = 1 << 6, /* runs with every lane active */
 } MachineFlag;
 
 /* Operands are in the places that isa/instruction.h gives. A vector ALU instruction has ENCODING_NATURAL unless it is
@@ -186,6 +191,8 @@ typedef struct MachineFunction {
     MachineBlocks blocks; /* at selection, one for each block of the IR, in its order and with its edges */
     ARRAY(TempInfo) temps;
     Frame frame;
+    bool uses_whole_wave;
+    IndexArray whole_wave_vgprs;
 
     struct Budget *budget;
     struct Liveness *liveness;

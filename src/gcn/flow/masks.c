@@ -70,7 +70,7 @@ static bool is_within_exec(const MachineFunction *function, const MachineBlock *
         return mask_is_none(mask);
     const MachineInstruction *definition = function->temps.items[mask.few[0]].definition;
     if (definition->position <= block->first_position || definition->position > block->last_position ||
-        definition->opcode >= OPCODE_COUNT)
+        definition->opcode >= OPCODE_COUNT || (definition->flags & MACHINE_WHOLE_WAVE))
         return false;
     if (isa_opcodes[definition->opcode].format == FORMAT_VOPC)
         return true;

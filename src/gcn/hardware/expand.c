@@ -39,6 +39,9 @@ static void expand_ordinary(Expander *expander, const MachineInstruction *machin
         if (machine_source(machine, index)->kind == MACHINE_SYMBOL)
             added->reference = machine->reference;
     }
+    /* The choice of a byte of the result is encoded as a modifier of the old value. */
+    if (!is_memory && count < MIN(machine->source_count, MOST_SOURCES))
+        instruction->sources[count].modifiers = machine_source(machine, count)->modifiers;
     for (uint32_t index = count; (machine->flags & MACHINE_SCATTERED) && index < machine->source_count; index++) {
         const MachineOperand *address = machine_source(machine, index);
         for (uint32_t word = 0; word < address->width && !(address->constraints & CONSTRAINT_TIED); word++)
@@ -78,10 +81,24 @@ static void expand_parallel_copy(Expander *expander, const MachineInstruction *c
     emit_moves(expander, moves);
 }
 
+static void set_whole_wave(Expander *expander, bool is_whole_wave) {
+    if (expander->is_whole_wave == is_whole_wave)
+        return;
+    expander->is_whole_wave = is_whole_wave;
+    Opcode move = by_wave_size(expander, S_MOV_B32, S_MOV_B64);
+    Operand exec = mask_register(expander, REGISTER_EXEC);
+    Operand saved = mask_register(expander, take_spare_sgprs(expander->function));
+    if (is_whole_wave)
+        emit(expander, move, saved, exec, NO_OPERAND);
+    Operand all = operand_constant(low_bits(expander->target->wave_size));
+    emit(expander, move, exec, is_whole_wave ? all : saved, NO_OPERAND)->flags = HARDWARE_PINNED;
+}
+
 static void expand_instruction(Expander *expander, const MachineInstruction *machine) {
     const MachineOperand *first = &machine->operands[0];
     const MachineOperand *source = machine_source(machine, 0);
     expander->origin = machine->origin;
+    set_whole_wave(expander, machine->flags & MACHINE_WHOLE_WAVE);
     switch (machine->opcode) {
     case PSEUDO_ENTRY: emit_prologue(expander); break;
     case PSEUDO_COPY:
@@ -185,6 +202,7 @@ static void expand_terminator(Expander *expander, const MachineBlock *block, Har
     BlockMoves *moves = &expander->function->assignment->blocks[block->index];
     HardwareBlock *from = expander->block;
     expander->origin = from->origin = terminator->origin;
+    set_whole_wave(expander, false);
     if (terminator->opcode == PSEUDO_RETURN)
         expand_return(expander, terminator);
     else if (!successors->count)

@@ -13,8 +13,9 @@ typedef struct {
     const Target *target;
     HardwareBlock *block; /* where code goes */
     const Value *origin;
+    bool is_whole_wave; /* exec is in the spare SGPRs meanwhile */
 
-    IndexArray extra_vgprs; /* hold scalar slots in their lanes; the last is the spare, where there is one */
+    IndexArray extra_vgprs; /* those that hold scalar slots in their lanes, the spare, then the whole-wave ones */
     uint32_t spare_vgpr;
     uint32_t slot_offsets[BANK_COUNT];    /* in the frame */
     uint32_t first_slot_agpr, slot_agprs; /* the first vector slots are in these, not in memory */

@@ -54,6 +54,9 @@ static void choose_extra_vgprs(Expander *expander) {
         lanes += expander->saved.items[index] < REGISTER_V0;
     bool has_spare = used_count(function, BANK_ACCUMULATOR) > 0;
     uint32_t count = (uint32_t)round_up(lanes, expander->target->wave_size) / expander->target->wave_size + has_spare;
+    IndexArray whole = function->whole_wave_vgprs;
+    FOR_EACH_INDEX (index, whole.count)
+        bits_set(function->assignment->used, whole.items[index]);
     for (uint32_t reg = REGISTER_V0; expander->extra_vgprs.count < count; reg++) {
         INVARIANT(function->context, reg < REGISTER_A0);
         if (bits_test(function->assignment->used, reg) ||
@@ -63,6 +66,8 @@ static void choose_extra_vgprs(Expander *expander) {
         bits_set(function->assignment->used, reg);
     }
     expander->spare_vgpr = has_spare ? ARRAY_LAST(expander->extra_vgprs) : NO_REGISTER;
+    FOR_EACH_INDEX (index, whole.count)
+        ARRAY_PUSH(function->context->scratch, expander->extra_vgprs, whole.items[index]);
 }
 
 static void choose_slot_agprs(Expander *expander) {

@@ -46,6 +46,9 @@ static Demand survey(MachineFunction *function) {
                 budget->overhead = demand_max(budget->overhead, instruction_overhead(function, instruction));
         }
     }
+    FOR_EACH_INDEX (index, function->whole_wave_vgprs.count)
+        named.banks[BANK_VECTOR] = MAX(named.banks[BANK_VECTOR], (int32_t)function->whole_wave_vgprs.items[index] -
+                                                                     REGISTER_V0 + 2 * LEAST_REGISTERS);
     if (function->frame.has_calls)
         named = demand_max(named, (Demand){{ARGUMENT_REGISTERS, ARGUMENT_REGISTERS}});
     return named;
@@ -131,6 +134,9 @@ static void plan_vectors(MachineFunction *function, Demand needed) {
     allow(budget, BANK_VECTOR, MIN(MAX(vgprs, (uint32_t)needed.banks[BANK_VECTOR]), BANK_REGISTERS));
     allow(budget, BANK_ACCUMULATOR, agprs);
     budget->vector_file = file;
+    FOR_EACH_INDEX (index, function->whole_wave_vgprs.count)
+        forbid(budget, function->whole_wave_vgprs.items[index], 1);
+    budget->reserved_vgprs = function->whole_wave_vgprs.count;
     if (agprs)
         budget_reserve_vgprs(function, 1);
     if (!function_is_entry_point(function->source))

@@ -15,7 +15,7 @@ typedef struct Budget {
     uint32_t useful_waves; /* more than so many would not be resident */
 
     uint32_t slots[BANK_COUNT]; /* for spills */
-    uint32_t reserved_vgprs;    /* taken off the top of the usable ones, for scalar spills and as a spare */
+    uint32_t reserved_vgprs;    /* not usable: for scalar spills, whole-wave values and as a spare */
     uint32_t vector_file;       /* VGPRs and AGPRs that the function may name, together where they share a file */
 } Budget;
 

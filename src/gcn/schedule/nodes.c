@@ -27,7 +27,7 @@ static void add_to_node(const MachineFunction *function, Node *node, const Machi
     bool is_pure = machine_is_pure(instruction);
     bool is_load = (flags & OPCODE_LOADS) || instruction->opcode == PSEUDO_RELOAD;
     NodeKind kind = !is_pure ? NODE_FIXED : is_load ? NODE_LOAD : NODE_FREE;
-    if ((instruction->flags & MACHINE_PINNED) || (flags & OPCODE_WRITES_EXEC) ||
+    if ((instruction->flags & (MACHINE_PINNED | MACHINE_WHOLE_WAVE)) || (flags & OPCODE_WRITES_EXEC) ||
         (!is_pure && instruction->opcode >= OPCODE_COUNT && instruction->opcode != PSEUDO_SPILL))
         kind = NODE_WALL;
     node->reads_m0 |= (flags & OPCODE_READS_M0) || (instruction->flags & MACHINE_READS_M0);
@@ -38,7 +38,7 @@ static void add_to_node(const MachineFunction *function, Node *node, const Machi
             continue;
         if (operand->reg == REGISTER_M0)
             *(is_result ? &node->writes_m0 : &node->reads_m0) = true;
-        else if (is_result)
+        else if (is_result || operand->reg >= REGISTER_V0)
             kind = NODE_WALL;
     }
     node->kind = (uint8_t)MAX(node->kind, kind);
