@@ -36,6 +36,7 @@ typedef struct {
     IndexArray call_positions;
     uint32_t next_call; /* the first of those that is still ahead */
     bool spares_callee_saved;
+    bool is_crowded; /* with vector values, some of them in tuples */
     bool forms_pairs;
     uint32_t pair_parity;   /* of the next result that could be half of a VOPD pair, whose two must differ */
     uint32_t residues_from; /* the position of the block's start, or of the last clobber */

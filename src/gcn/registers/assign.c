@@ -249,29 +249,32 @@ static void define_phi(Allocator *allocator, MachineInstruction *phi, uint32_t r
     define(allocator, phi_result(phi), reg);
 }
 
+typedef enum { ROUND_WEB, ROUND_GROUP, ROUND_SOURCE, ROUND_ANY, ROUND_COUNT } PhiRound;
+
+static uint32_t phi_wish(Allocator *allocator, const MachineInstruction *phi, PhiRound round, uint32_t place) {
+    Temp temp = phi_result(phi);
+    const Group *group = allocator->affinities[temp].group;
+    bool is_unplaced = group && !group->is_placed;
+    if (round == ROUND_ANY || (round == ROUND_GROUP && is_unplaced))
+        return choose_for_result(allocator, machine_result(phi, 0), NULL);
+    if (round == ROUND_SOURCE)
+        return phi_source(phi, place) ? allocator->temps[phi_source(phi, place)].home : NO_REGISTER;
+    return is_unplaced ? NO_REGISTER : wished_register(allocator, temp);
+}
+
 /* All phis get their first wish before any gets its second, so that none takes another's by chance. */
 static void assign_phis(Allocator *allocator, const MachineBlock *block) {
-    enum { WEB_REGISTER, SOURCE_REGISTER, ANY_REGISTER, ROUNDS };
     uint32_t places[2] = {leading_place(block, BANK_SCALAR), leading_place(block, BANK_VECTOR)};
     FOR_EACH_INDEX (index, block->phis.count)
         machine_result(block->phis.items[index], 0)->reg = NO_REGISTER;
-    FOR_EACH_INDEX (round, ROUNDS) {
+    for (PhiRound round = ROUND_WEB; round < ROUND_COUNT; round++) {
         FOR_EACH_INDEX (index, block->phis.count) {
             MachineInstruction *phi = block->phis.items[index];
-            Temp temp = phi_result(phi);
             if (machine_result(phi, 0)->reg != NO_REGISTER)
                 continue;
-            Temp source = phi_source(phi, places[temp_bank(allocator->function, temp) != BANK_SCALAR]);
-            const Group *group = allocator->affinities[temp].group;
-            bool is_unplaced = group && !group->is_placed;
-            uint32_t reg = NO_REGISTER;
-            if (round == WEB_REGISTER && !is_unplaced)
-                reg = wished_register(allocator, temp);
-            else if (round == SOURCE_REGISTER && source && !is_unplaced)
-                reg = allocator->temps[source].home;
-            else if (round == (is_unplaced ? SOURCE_REGISTER : ANY_REGISTER))
-                reg = choose_for_result(allocator, machine_result(phi, 0), NULL);
-            if (reg != NO_REGISTER && (bits_test(allocator->vacant, reg) || round == ANY_REGISTER))
+            uint32_t reg =
+                phi_wish(allocator, phi, round, places[temp_bank(allocator->function, phi_result(phi)) != BANK_SCALAR]);
+            if (reg != NO_REGISTER && (bits_test(allocator->vacant, reg) || round == ROUND_ANY))
                 define_phi(allocator, phi, reg);
         }
     }
@@ -406,6 +409,8 @@ static Allocator *create_allocator(MachineFunction *function) {
     Allocator *allocator = NEW(scratch, Allocator);
     allocator->function = function;
     allocator->scratch = scratch;
+    allocator->is_crowded = budget->overhead.banks[BANK_VECTOR] > MOST_SOURCES && !function->frame.has_calls &&
+                            3 * budget_peak(function).banks[BANK_VECTOR] > 2 * budget->goal.banks[BANK_VECTOR];
     allocator->forms_pairs = target_has_pairs(function->target) && function->options->level;
     allocator->affinities = gcn_find_affinities(function).items;
     allocator->temps = NEW_ARRAY(scratch, Whereabouts, function->temps.count);

@@ -211,6 +211,19 @@ static uint32_t find_open_window(Allocator *allocator, const Placement *placemen
     return NO_REGISTER;
 }
 
+/* In a crowded file, lone values that stay long go to the top, and leave unbroken runs below for tuples. */
+static uint32_t find_high_register(Allocator *allocator, const Placement *placement, uint32_t end) {
+    enum { LONG_LIFE = 48 };
+    Temp temp = placement->temps[0];
+    if (!allocator->is_crowded || placement->bank != BANK_VECTOR || placement->width > 1 ||
+        web_of(allocator, temp)->web_end < allocator->position + LONG_LIFE)
+        return NO_REGISTER;
+    for (uint32_t reg = end; reg-- > REGISTER_V0;)
+        if (is_open(allocator, reg) && suits(allocator, temp, reg, FIT_FULLY))
+            return reg;
+    return NO_REGISTER;
+}
+
 static uint32_t find_pairing_register(Allocator *allocator, const Placement *placement, uint32_t end) {
     if (!may_pair(allocator))
         return NO_REGISTER;
@@ -309,7 +322,9 @@ uint32_t choose_for_result(Allocator *allocator, const MachineOperand *result, c
         if (wishes[index] != NO_REGISTER && can_take(allocator, &placement, (int32_t)wishes[index], end) &&
             window_suits(allocator, &placement, wishes[index], FIT_CLAIMS))
             return wishes[index];
-    uint32_t first = find_pairing_register(allocator, &placement, end);
+    uint32_t first = find_high_register(allocator, &placement, end);
+    if (first == NO_REGISTER)
+        first = find_pairing_register(allocator, &placement, end);
     if (first == NO_REGISTER)
         first = find_open_window(allocator, &placement, end);
     if (first == NO_REGISTER && placement.width == 1)
