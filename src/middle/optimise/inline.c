@@ -1,4 +1,6 @@
-/* Functions are taken callees first, so that each is optimised, and its size known, before it is copied. */
+/* Functions are taken callees first, so that each is optimised, and its size known, before it is copied.
+ * The exception is one that is called once: it is copied with its calls, which its caller then takes on, so that a long
+ * chain of them is not copied again at each link. */
 #include "ir/analysis/dominators.h"
 #include "ir/clone.h"
 #include "middle/flow/edges.h"
@@ -19,6 +21,7 @@ typedef struct {
     uint32_t caller_count;
     uint64_t cost; /* 0 until it is prepared for copying */
     bool has_dynamic_alloca;
+    bool is_absorbed; /* by its one caller */
 } CallNode;
 
 typedef struct {
@@ -56,15 +59,18 @@ static bool can_inline(const Value *call) {
     return true;
 }
 
-static void find_calls(Inliner *inliner, const Function *function) {
-    FOR_EACH_BLOCK (block, function) {
-        for (Value *value = block->first; value; value = value->next) {
-            if (value->operation != OP_CALL || !can_inline(value))
-                continue;
-            ARRAY_PUSH(inliner->scratch, inliner->nodes[function->global->id].calls, value);
-            inliner->nodes[callee_of(value)->global->id].caller_count++;
-        }
-    }
+static void find_calls(Arena *arena, ValueArray *calls, const Block *first, const Block *last) {
+    for (const Block *block = first; block != last->next; block = block->next)
+        for (Value *value = block->first; value; value = value->next)
+            if (value->operation == OP_CALL && can_inline(value))
+                ARRAY_PUSH(arena, *calls, value);
+}
+
+static void note_calls(Inliner *inliner, const Function *function) {
+    ValueArray *calls = &inliner->nodes[function->global->id].calls;
+    find_calls(inliner->scratch, calls, function->first_block, function->last_block);
+    FOR_EACH_INDEX (index, calls->count)
+        inliner->nodes[callee_of(calls->items[index])->global->id].caller_count++;
 }
 
 static bool is_static_alloca(const Value *value, const Block *entry) {
@@ -98,6 +104,10 @@ static bool passes_private_pointer(const Value *call) {
     return false;
 }
 
+static bool is_asked(const Value *call) {
+    return (callee_of(call)->attributes | call->call->attributes) & ATTRIBUTE_ALWAYS_INLINE;
+}
+
 /* Without optimisation, clang marks every function both noinline and optnone. That is no wish of the program's. */
 static bool is_forbidden(const Function *callee, const Value *call) {
     uint32_t marks = callee->attributes & (ATTRIBUTE_NO_INLINE | ATTRIBUTE_NO_OPTIMISE);
@@ -106,18 +116,25 @@ static bool is_forbidden(const Function *callee, const Value *call) {
            linkage == LINKAGE_LINK_ONCE;
 }
 
-static bool should_inline(Inliner *inliner, const Function *caller, const Value *call) {
+static bool is_called_once(const Inliner *inliner, const Function *function) {
+    return inliner->nodes[function->global->id].caller_count == 1 && is_discardable(function->global);
+}
+
+static bool is_allowed(Inliner *inliner, const Value *call) {
     Function *callee = callee_of(call);
-    const CallNode *node = &inliner->nodes[callee->global->id];
     bool is_required = target_is_r600(inliner->options->target);
-    bool is_asked = (callee->attributes | call->call->attributes) & ATTRIBUTE_ALWAYS_INLINE;
-    if (node->progress != FINISHED || callee == caller || caller->value_count > LARGEST_FUNCTION ||
-        (!is_required && !is_asked && (!inliner->options->level || is_forbidden(callee, call))))
+    if (!is_required && !is_asked(call) && (!inliner->options->level || is_forbidden(callee, call)))
         return false;
     prepare(inliner, callee);
-    if (is_required || node->has_dynamic_alloca)
-        return is_required;
-    if (is_asked || (node->caller_count == 1 && is_discardable(callee->global) && caller->value_count < LARGE_CALLER))
+    return is_required || !inliner->nodes[callee->global->id].has_dynamic_alloca;
+}
+
+static bool should_inline(Inliner *inliner, const Function *caller, const Value *call) {
+    const Function *callee = callee_of(call);
+    const CallNode *node = &inliner->nodes[callee->global->id];
+    if (node->progress != FINISHED || caller->value_count > LARGEST_FUNCTION || !is_allowed(inliner, call))
+        return false;
+    if (node->is_absorbed || is_asked(call) || target_is_r600(inliner->options->target))
         return true;
     return caller->value_count < LARGE_CALLER &&
            node->cost <= (passes_private_pointer(call) ? SMALL_CALLEE_WITH_ALLOCA : SMALL_CALLEE);
@@ -152,7 +169,7 @@ static void adopt_instructions(Function *caller, Block *block, const Block *entr
     }
 }
 
-static void inline_call(Function *caller, Value *call) {
+static ClonedBody inline_call(Function *caller, Value *call) {
     const Function *callee = callee_of(call);
     Value **arguments = NEW_UNSET(caller->context->scratch, Value *, call->operand_count);
     FOR_EACH_INDEX (index, callee->signature.parameter_count) {
@@ -178,17 +195,24 @@ static void inline_call(Function *caller, Value *call) {
     if (result)
         ir_replace_uses(call, result);
     ir_remove(call);
+    return body;
 }
 
 static void inline_into(Inliner *inliner, Function *caller) {
-    const ValueArray *calls = &inliner->nodes[caller->global->id].calls;
+    ValueArray calls = {0};
+    if (inliner->nodes[caller->global->id].calls.count)
+        find_calls(inliner->scratch, &calls, caller->first_block, caller->last_block);
     bool is_changed = false;
     /* From the last, so that splitting moves each instruction once. */
-    for (uint32_t index = calls->count; index--;) {
-        if (should_inline(inliner, caller, calls->items[index])) {
-            inline_call(caller, calls->items[index]);
-            is_changed = true;
-        }
+    while (calls.count) {
+        Value *call = ARRAY_POP(calls);
+        if (!should_inline(inliner, caller, call))
+            continue;
+        bool is_absorbed = inliner->nodes[callee_of(call)->global->id].is_absorbed;
+        ClonedBody body = inline_call(caller, call);
+        if (is_absorbed)
+            find_calls(inliner->scratch, &calls, body.first, body.last);
+        is_changed = true;
     }
     if (is_changed && inliner->options->level) {
         flow_lower_switches(caller, inliner->options);
@@ -196,24 +220,32 @@ static void inline_into(Inliner *inliner, Function *caller) {
     }
 }
 
+/* `call` is the one that led to the function, or NULL. */
+static void finish(Inliner *inliner, Function *function, const Value *call) {
+    CallNode *node = &inliner->nodes[function->global->id];
+    ArenaMark mark = arena_mark(inliner->scratch);
+    node->is_absorbed = call && is_called_once(inliner, function) && is_allowed(inliner, call);
+    if (!node->is_absorbed)
+        inline_into(inliner, function);
+    arena_release(inliner->scratch, mark);
+    node->progress = FINISHED;
+}
+
 static void inline_from(Inliner *inliner, Function *root) {
-    ARRAY(Function *) path = {0};
-    ARRAY_PUSH(inliner->scratch, path, root);
-    while (path.count) {
-        Function *function = ARRAY_LAST(path);
+    ValueArray path = {0}; /* of calls */
+    for (;;) {
+        Function *function = path.count ? callee_of(ARRAY_LAST(path)) : root;
         CallNode *node = &inliner->nodes[function->global->id];
         node->progress = ENTERED;
         if (node->next_call < node->calls.count) {
-            Function *callee = callee_of(node->calls.items[node->next_call++]);
-            if (inliner->nodes[callee->global->id].progress == UNSEEN)
-                ARRAY_PUSH(inliner->scratch, path, callee);
+            Value *call = node->calls.items[node->next_call++];
+            if (inliner->nodes[callee_of(call)->global->id].progress == UNSEEN)
+                ARRAY_PUSH(inliner->scratch, path, call);
             continue;
         }
-        ArenaMark mark = arena_mark(inliner->scratch);
-        inline_into(inliner, function);
-        arena_release(inliner->scratch, mark);
-        node->progress = FINISHED;
-        path.count--;
+        finish(inliner, function, path.count ? ARRAY_POP(path) : NULL);
+        if (function == root)
+            return;
     }
 }
 
@@ -273,9 +305,10 @@ void optimise_inline(Module *module, const MiddleOptions *options) {
     drop_unreachable_functions(module);
     FOR_EACH_INDEX (id, module->globals.count)
         if (has_body(module->globals.items[id]))
-            find_calls(&inliner, module->globals.items[id]->function);
+            note_calls(&inliner, module->globals.items[id]->function);
     FOR_EACH_INDEX (id, module->globals.count)
-        if (has_body(module->globals.items[id]) && inliner.nodes[id].progress == UNSEEN)
+        if (has_body(module->globals.items[id]) && inliner.nodes[id].progress == UNSEEN &&
+            !is_called_once(&inliner, module->globals.items[id]->function))
             inline_from(&inliner, module->globals.items[id]->function);
     drop_unreachable_functions(module);
     FOR_EACH_INDEX (id, module->globals.count)

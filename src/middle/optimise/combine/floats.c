@@ -18,17 +18,22 @@ static bool multiplies_by_zero(const Value *product) {
     return (is_number(factor, 0) || is_number(factor, -0.0)) && has_flags(product, FLAG_NO_NANS | FLAG_NO_SIGNED_ZEROS);
 }
 
-/* (x op a) op b is x op (a op b), for constants a and b. */
-static Value *reassociate(Combiner *combiner, Value *outer) {
+/* For (x op a) op b with constants a and b: a op b, where the flags allow that grouping; or NULL. */
+static Value *joint_constant(Combiner *combiner, const Value *outer, Operation operation) {
     enum { NEEDED = FLAG_REASSOCIATE | FLAG_NO_SIGNED_ZEROS };
     const Value *inner = ir_operand(outer, 0);
-    if (!ir_is_constant(ir_operand(outer, 1)) || !is_with_constant(inner, outer->operation) ||
-        !has_flags(outer, NEEDED) || !has_flags(inner, NEEDED))
+    if (!ir_is_constant(ir_operand(outer, 1)) || !is_with_constant(inner, operation) || !has_flags(outer, NEEDED) ||
+        !has_flags(inner, NEEDED))
         return NULL;
-    Value *joint = make_binary(combiner, outer->operation, ir_operand(inner, 1), ir_operand(outer, 1));
-    if (!ir_is_constant(joint) || !isnormal(float_constant_value(joint)))
-        return NULL;
-    return make_flagged(combiner, outer->operation, ir_operand(inner, 0), joint, outer->flags & inner->flags);
+    Value *joint = make_binary(combiner, operation, ir_operand(inner, 1), ir_operand(outer, 1));
+    return ir_is_constant(joint) && isnormal(float_constant_value(joint)) ? joint : NULL;
+}
+
+static Value *reassociate(Combiner *combiner, Value *outer) {
+    const Value *inner = ir_operand(outer, 0);
+    Value *joint = joint_constant(combiner, outer, outer->operation);
+    return joint ? make_flagged(combiner, outer->operation, ir_operand(inner, 0), joint, outer->flags & inner->flags)
+                 : NULL;
 }
 
 static Value *negated(Combiner *combiner, Value *value) {
@@ -98,7 +103,9 @@ static Value *combine_multiply_add(Combiner *combiner, Value *value) {
         return make_flagged(combiner, OP_FMUL, left, right, flags);
     if (cancel_negations(combiner, &left, &right))
         return make_intrinsic(combiner, value->intrinsic, VALUES(left, right, addend), value->flags);
-    return NULL;
+    Value *joint = joint_constant(combiner, value, OP_FMUL);
+    return joint ? make_intrinsic(combiner, value->intrinsic, VALUES(ir_operand(left, 0), joint, addend), value->flags)
+                 : NULL;
 }
 
 Value *combine_float_intrinsic(Combiner *combiner, Value *value) {

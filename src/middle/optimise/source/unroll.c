@@ -67,7 +67,7 @@ static bool is_worth_unrolling(const Plan *plan) {
     uint64_t cost = 0, budget = UNROLLED_BUDGET;
     for (const Block *block = plan->loop->header; block != plan->loop->latch->next; block = block->next) {
         for (const Value *value = block->first; value; value = value->next) {
-            if (value->operation == OP_ALLOCA || value->operation == OP_ASSEMBLY)
+            if (value->operation == OP_ALLOCA || value->operation == OP_CALL || value->operation == OP_ASSEMBLY)
                 return false;
             cost += instruction_cost(value);
             if (indexes_alloca(value))
