@@ -98,7 +98,8 @@ static void check_slots_packed(Codec *codec) {
         return;
     require(codec, !codec->slots[SLOT_IMMEDIATE], "the offset or immediate is out of range");
     for (Slot slot = SLOT_RESULT; slot <= SLOT_DISPLACED; slot++)
-        require(codec, !codec->slots[slot], "an operand is not one that its field can hold");
+        require(codec, !codec->slots[slot],
+                "an operand is a special register, such as src_scc, that its field cannot name");
     require(codec, false, "a modifier is out of range, or not one that this instruction has on this GPU");
 }
 

@@ -137,6 +137,9 @@ void transfer_export(Codec *codec) {
             codec->slots[SLOT_MODE] |= enabled;
         if (codec->slots[SLOT_MODE] & enabled)
             transfer_register(codec, SLOT_SOURCE_0 + index / step, operand, codec->signature->sources[index]);
-        operand[step - 1] = *operand;
+        Operand *repeated = &operand[step - 1];
+        require_of(codec, repeated, repeated->kind == OPERAND_NONE || operand_is_vector(repeated),
+                   "expected a VGPR or off");
+        *repeated = *operand;
     }
 }

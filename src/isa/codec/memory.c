@@ -124,6 +124,8 @@ static void transfer_soffset_as_offset(Codec *codec) {
         (codec->is_decoding ? *offset == CODE_LITERAL : !source(codec, SOURCE_EXTRA)->width))
         info.accepts |= ACCEPTS_INLINE | ACCEPTS_LITERAL;
     transfer_source(codec, SLOT_IMMEDIATE, source(codec, SOURCE_EXTRA), info);
+    require_of(codec, source(codec, SOURCE_EXTRA),
+               codec->column < COLUMN_GFX8 || codec->slots[SLOT_IMMEDIATE] < CODE_ZERO, "expected an SGPR");
     *offset = 0;
 }
 
