@@ -208,7 +208,7 @@ static void check_on(const Gpu *gpu, const Case *test, const Format *format, uin
 static void check_cases(const Case *cases, uint32_t count, uint32_t lanes) {
     for (const Case *test = cases; test < cases + count; test++) {
         FOR_EACH_INDEX (format, COUNT_OF(formats)) {
-            FOR_EACH_GPU(gpu) {
+            FOR_EACH_GPU (gpu) {
                 if (test->formats & 1U << format && !gpu->is_r600)
                     check_on(gpu, test, &formats[format], lanes, false);
                 if ((test->formats & 1U << format) == FLOAT && (test->is_for_r600 || !gpu->is_r600))
@@ -258,7 +258,7 @@ static void check_narrowing(const Gpu *gpu, const Format *from, const Format *to
 
 static void narrowing_rounds_once(void **state) {
     (void)state;
-    FOR_EACH_GPU(gpu) {
+    FOR_EACH_GPU (gpu) {
         FOR_EACH_INDEX (from, gpu->is_r600 ? 0 : COUNT_OF(formats)) {
             for (const Format *to = formats; to->bits < formats[from].bits; to++)
                 check_narrowing(gpu, &formats[from], to);
@@ -327,7 +327,7 @@ static void check_to_integer(const Gpu *gpu, const Format *format, uint32_t bits
 static void integers_convert_both_ways(void **state) {
     (void)state;
     const uint32_t widths[] = {1, 8, 16, 32, 40, 64, 128};
-    FOR_EACH_GPU(gpu) {
+    FOR_EACH_GPU (gpu) {
         FOR_EACH_INDEX (format, COUNT_OF(formats)) {
             if (gpu->is_r600 && 1U << format != FLOAT)
                 continue;
@@ -360,7 +360,7 @@ static void check_classes(const Gpu *gpu, const Format *format, uint32_t classes
 static void classes_are_told_apart(void **state) {
     (void)state;
     const uint32_t masks[] = {0x155, 0x2aa, 0x0f0, 0x30c, 0x003};
-    FOR_EACH_GPU(gpu) {
+    FOR_EACH_GPU (gpu) {
         FOR_EACH_INDEX (variant, COUNT_OF(formats) * COUNT_OF(masks))
             check_classes(gpu, &formats[variant % COUNT_OF(formats)], masks[variant / COUNT_OF(formats)]);
     }

@@ -212,7 +212,7 @@ static void check_case(const Case *test, Shape shape, const int64_t *fixed) {
     char body[TEXT_SIZE];
     write_body(body, test->text, shape);
     fill_rows(expected, test, shape, fixed);
-    FOR_EACH_GPU(gpu) {
+    FOR_EACH_GPU (gpu) {
         memcpy(rows, expected, sizeof rows);
         FOR_EACH_INDEX (row, ROW_COUNT)
             memset(rows[row].result, 0, SLOT_BYTES);

@@ -24,15 +24,14 @@ static void arguments_of_every_size(void **state) {
     FOR_EACH_INDEX (index, COUNT_OF(types)) {
         arguments[index + 1] = (lanec_argument){LANEC_ARGUMENT_VALUE, values[index], types[index].size};
         format_text(parameters, "%s", format_text(text, "%s, %s %%a%u", parameters, types[index].type, index));
-        format_text(
-            stores, "%s",
-            format_text(
-                text,
-                "%s%%p%u = getelementptr [64 x i8], ptr addrspace(1) %%out, i32 %u\nstore %s %%a%u, ptr addrspace(1) %%p%u\n",
-                stores, index, index, types[index].type, index, index));
+        format_text(stores, "%s",
+                    format_text(text,
+                                "%s%%p%u = getelementptr [64 x i8], ptr addrspace(1) %%out, i32 %u\n"
+                                "store %s %%a%u, ptr addrspace(1) %%p%u\n",
+                                stores, index, index, types[index].type, index, index));
     }
     format_text(text, "define amdgpu_kernel void @test(ptr addrspace(1) %%out%s) {\n%sret void\n}", parameters, stores);
-    FOR_EACH_GPU(gpu) {
+    FOR_EACH_GPU (gpu) {
         memset(copies, 0, sizeof copies);
         run_module(gpu, text, &(lanec_launch){"test", 1, {1}, {1}, {0}, arguments, COUNT_OF(arguments)});
         FOR_EACH_INDEX (index, COUNT_OF(types))
@@ -55,7 +54,8 @@ static void lds_is_shared_with_functions(void **state) {
         "  store volatile i8 22, ptr addrspace(3) @own\n  call void @set()\n"
         "  %a = load volatile i32, ptr addrspace(3) @shared\n  %byte = load volatile i8, ptr addrspace(3) @own\n"
         "  %b = zext i8 %byte to i32\n  %c = call i32 @address()\n"
-        "  %v0 = insertelement <4 x i32> <i32 0, i32 0, i32 0, i32 ptrtoint (ptr addrspace(3) @dynamic to i32)>, i32 %a, i32 0\n"
+        "  %v0 = insertelement <4 x i32> <i32 0, i32 0, i32 0, "
+        "i32 ptrtoint (ptr addrspace(3) @dynamic to i32)>, i32 %a, i32 0\n"
         "  %v1 = insertelement <4 x i32> %v0, i32 %b, i32 1\n  %v2 = insertelement <4 x i32> %v1, i32 %c, i32 2\n"
         "  store <4 x i32> %v2, ptr addrspace(1) %out\n  ret void\n}\n";
     const uint32_t expected[] = {11, 22, 8, 8};
@@ -75,11 +75,11 @@ static void variadic_arguments_arrive_in_order(void **state) {
             "  %a = va_arg ptr %list, i32\n  %wide = va_arg ptr %list, i64\n  %c = va_arg ptr %list, i32\n"
             "  call void @llvm.va_end(ptr %list)\n  %high = lshr i64 %wide, 32\n  %b = trunc i64 %high to i32\n"
             "  %x = sub i32 %first, %a\n  %y = xor i32 %x, %b\n  %z = mul i32 %y, %c\n  ret i32 %z\n}",
-        .body =
-            "%a = load i32, ptr addrspace(1) %pa\n%b = load i64, ptr addrspace(1) %pb\n%c = load i32, ptr addrspace(1) %pc\n"
-            "%r = call i32 (i32, ...) @mix(i32 %id, i32 %a, i64 %b, i32 %c)\nstore i32 %r, ptr addrspace(1) %pr",
+        .body = "%a = load i32, ptr addrspace(1) %pa\n%b = load i64, ptr addrspace(1) %pb\n"
+                "%c = load i32, ptr addrspace(1) %pc\n"
+                "%r = call i32 (i32, ...) @mix(i32 %id, i32 %a, i64 %b, i32 %c)\nstore i32 %r, ptr addrspace(1) %pr",
     };
-    FOR_EACH_GPU(gpu) {
+    FOR_EACH_GPU (gpu) {
         if (!gpu_has_flat_memory(gpu))
             continue;
         fill_randomly(rows, sizeof rows);

@@ -15,7 +15,8 @@ static const Memory memories[] = {
     {3, LDS_SETUP, "@lds = addrspace(3) global [128 x [256 x i8]] poison, align 16", true},
     {5, "%m = alloca [256 x i8], align 16, addrspace(5)\n", NULL, true},
     {7,
-     "%resource = call ptr addrspace(7) @llvm.amdgcn.make.buffer.rsrc(ptr addrspace(1) %rows, i16 0, i64 32768, i32 822243244)\n"
+     "%resource = call ptr addrspace(7) @llvm.amdgcn.make.buffer.rsrc(ptr addrspace(1) %rows, "
+     "i16 0, i64 32768, i32 822243244)\n"
      "%m = getelementptr [256 x i8], ptr addrspace(7) %resource, i32 %id\n",
      NULL, false},
 };
@@ -42,7 +43,7 @@ static void check_everywhere(const char *body, Model *model, const void *details
     memcpy(expected, given, sizeof given);
     FOR_EACH_INDEX (row, ROW_COUNT)
         model((uint8_t *)&expected[row], details);
-    FOR_EACH_GPU(gpu) {
+    FOR_EACH_GPU (gpu) {
         for (const Memory *memory = memories; memory < memories + COUNT_OF(memories); memory++) {
             if (gpu->is_r600 && !memory->is_for_r600)
                 continue;
@@ -90,11 +91,18 @@ static void values_move_at_any_alignment(void **state) {
     }
 }
 
+static const char *intrinsic_for(const Move *move) {
+    if (move->fills)
+        return "memset";
+    return move->to >= move->from + move->size + move->size_mask ? "memcpy" : "memmove";
+}
+
 static void copies_of_any_length(void **state) {
     (void)state;
     const Move moves[] = {
-        {16, 4, 27, 0, false},  {3, 6, 203, 0, false}, {8, 4, 203, 0, false}, {32, 16, 0, 127, false},
-        {5, 34, 0, 127, false}, {6, 16, 13, 0, true},  {3, 16, 201, 0, true}, {16, 16, 0, 127, true},
+        {16, 4, 27, 0, false}, {132, 4, 123, 0, false}, {129, 2, 0, 127, false}, {3, 6, 203, 0, false},
+        {8, 4, 203, 0, false}, {32, 16, 0, 127, false}, {5, 34, 0, 127, false},  {6, 16, 13, 0, true},
+        {3, 16, 201, 0, true}, {16, 16, 0, 127, true},
     };
     for (const Move *move = moves; move < moves + COUNT_OF(moves); move++) {
         char body[TEXT_SIZE], source[TEXT_SIZE];
@@ -104,7 +112,7 @@ static void copies_of_any_length(void **state) {
                     "%%first = load i16, ~ %%m\n%%high = lshr i16 %%first, 8\n%%fill = trunc i16 %%high to i8\n"
                     "%%wide = zext i16 %%first to i64\n%%masked = and i64 %%wide, %u\n%%size = add i64 %%masked, %u\n"
                     "call void @llvm.%s(~ align %u %%to, %s, i64 %%size, i1 false)",
-                    move->from, move->to, move->size_mask, move->size, move->fills ? "memset" : "memmove",
+                    move->from, move->to, move->size_mask, move->size, intrinsic_for(move),
                     1U << MIN(trailing_zeros(move->to), 4), source);
         check_everywhere(body, model_move, move);
     }
@@ -172,7 +180,8 @@ static void atomics_of_any_size(void **state) {
                 pattern,
                 "%%first = load i32, ~ %%m\n%%index = and i32 %%first, 3\n%%po = getelementptr i8, ~ %%m, i32 8\n"
                 "%%places = getelementptr i8, ~ %%m, i32 16\n%%place = getelementptr $, ~ %%places, i32 %%index\n"
-                "%%operand = load $, ~ %%po\n%%old = atomicrmw %s ~ %%place, $ %%operand syncscope(\"agent\") seq_cst%s\n"
+                "%%operand = load $, ~ %%po\n"
+                "%%old = atomicrmw %s ~ %%place, $ %%operand syncscope(\"agent\") seq_cst%s\n"
                 "store $ %%old, ~ %%po",
                 update_names[update], size == 2 ? "" : ", !amdgpu.no.fine.grained.memory !{}");
             substitute(body, pattern, '$', format_text(type, "i%u", size * 8));
@@ -190,7 +199,7 @@ static void contended_float_atomics_lose_nothing(void **state) {
                        "atomicrmw fadd ptr addrspace(1) %place, half 1.0 monotonic\n"
                        "%total = getelementptr double, ptr addrspace(1) %rows, i32 1\n"
                        "atomicrmw fsub ptr addrspace(1) %total, double 0.5 monotonic";
-    FOR_EACH_GPU(gpu) {
+    FOR_EACH_GPU (gpu) {
         if (gpu->is_r600)
             continue;
         memset(rows, 0, sizeof rows);

@@ -28,7 +28,8 @@ static inline bool gpu_has_flat_memory(const Gpu *gpu) {
     return strcmp(gpu->triple, "amdgcn-amd-amdhsa") == 0;
 }
 
-#define FOR_EACH_GPU(gpu) for (const Gpu *gpu = gpus; (gpu) < gpus + GPU_COUNT; (gpu)++)
+// NOLINTNEXTLINE(bugprone-macro-parentheses): `gpu` is declared here
+#define FOR_EACH_GPU(gpu) for (const Gpu *gpu = gpus; gpu < gpus + GPU_COUNT; gpu++)
 
 typedef struct {
     /* Has %rows, the row's number %id, and the global pointers %pa, %pb, %pc and %pr to its operands and result. */

@@ -24,7 +24,7 @@ static void check_shape(const Shape *shape, const char *operation, const char *d
     substitute(functions, declarations, '$', type);
     mpz_t expected, actual;
     mpz_inits(expected, actual, NULL);
-    FOR_EACH_GPU(gpu) {
+    FOR_EACH_GPU (gpu) {
         fill_randomly(rows, sizeof rows);
         FOR_EACH_INDEX (row, ROW_COUNT)
             memcpy(rows[row].operands[2], &(uint32_t){row % shape->lanes}, sizeof(uint32_t));
@@ -113,10 +113,10 @@ static void values_pass_through_calls(void **state) {
     (void)state;
     for (const Shape *shape = shapes; shape < shapes + COUNT_OF(shapes); shape++) {
         if (strcmp(shape->element, "half") != 0)
-            check_shape(
-                shape, "%odd = trunc i32 %key to i1\n%r = call $ @pick($ %b, i1 zeroext %odd, $ %a)",
-                "define hidden $ @pick($ %x, i1 zeroext %c, $ %y) noinline {\n%r = select i1 %c, $ %x, $ %y\nret $ %r\n}",
-                second_if_odd);
+            check_shape(shape, "%odd = trunc i32 %key to i1\n%r = call $ @pick($ %b, i1 zeroext %odd, $ %a)",
+                        "define hidden $ @pick($ %x, i1 zeroext %c, $ %y) noinline {\n"
+                        "%r = select i1 %c, $ %x, $ %y\nret $ %r\n}",
+                        second_if_odd);
     }
 }
 

@@ -2,8 +2,9 @@
 #include "lower/rows.h"
 
 /* Every third row takes no part. */
-#define IF_ACTIVE \
-    "%rest = urem i32 %id, 3\n%is_active = icmp ne i32 %rest, 0\nbr i1 %is_active, label %active, label %done\nactive:\n"
+#define IF_ACTIVE                                                  \
+    "%rest = urem i32 %id, 3\n%is_active = icmp ne i32 %rest, 0\n" \
+    "br i1 %is_active, label %active, label %done\nactive:\n"
 #define END_IF "\nbr label %done\ndone:"
 
 static bool is_active(uint32_t row) {
@@ -28,12 +29,16 @@ static uint32_t run_in_waves(const Gpu *gpu, const char *operation, Row *rows) {
     return rows[0].operands[2][0];
 }
 
-#define FOR_EACH_GPU_WITH_WAVES(gpu) FOR_EACH_GPU(gpu) if (!(gpu)->is_r600 && !(gpu)->is_uniform)
+static bool has_full_waves(const Gpu *gpu) {
+    return !gpu->is_r600 && !gpu->is_uniform;
+}
 
 static void reductions_take_only_active_lanes(void **state) {
     (void)state;
     static Row rows[ROW_COUNT];
-    FOR_EACH_GPU_WITH_WAVES(gpu) {
+    FOR_EACH_GPU (gpu) {
+        if (!has_full_waves(gpu))
+            continue;
         uint32_t lanes =
             run_in_waves(gpu,
                          "%sum = call i64 @llvm.amdgcn.wave.reduce.add(i64 %a, i32 0)\n"
@@ -53,7 +58,9 @@ static void reductions_take_only_active_lanes(void **state) {
 static void shuffles_reach_the_whole_wave(void **state) {
     (void)state;
     static Row rows[ROW_COUNT];
-    FOR_EACH_GPU_WITH_WAVES(gpu) {
+    FOR_EACH_GPU (gpu) {
+        if (!has_full_waves(gpu))
+            continue;
         uint32_t lanes =
             run_in_waves(gpu,
                          "%last = sub i32 %lanes, 1\n%opposite = xor i32 %id, %last\n%from = and i32 %opposite, %last\n"
@@ -70,11 +77,14 @@ static void shuffles_reach_the_whole_wave(void **state) {
 static void allocas_fit_the_greediest_lane(void **state) {
     (void)state;
     static Row rows[ROW_COUNT];
-    FOR_EACH_GPU_WITH_WAVES(gpu) {
+    FOR_EACH_GPU (gpu) {
+        if (!has_full_waves(gpu))
+            continue;
         run_in_waves(
             gpu,
             "%last = and i32 %id, 7\n%count = add i32 %last, 1\n%first = alloca i64, i32 %count, addrspace(5)\n"
-            "%end = getelementptr i64, ptr addrspace(5) %first, i32 %last\nstore volatile i64 %a, ptr addrspace(5) %end\n"
+            "%end = getelementptr i64, ptr addrspace(5) %first, i32 %last\n"
+            "store volatile i64 %a, ptr addrspace(5) %end\n"
             "%second = alloca i64, i32 %count, addrspace(5)\n%bytes = mul i32 %count, 8\n"
             "call void @llvm.memset(ptr addrspace(5) align 8 %second, i8 0, i32 %bytes, i1 true)\n"
             "%r = load volatile i64, ptr addrspace(5) %end",
@@ -90,16 +100,16 @@ static void allocas_fit_the_greediest_lane(void **state) {
 static void long_flat_atomics_reach_private_memory(void **state) {
     (void)state;
     static Row rows[ROW_COUNT];
-    FOR_EACH_GPU_WITH_WAVES(gpu) {
+    FOR_EACH_GPU (gpu) {
         if (!gpu_has_flat_memory(gpu))
             continue;
-        run_in_waves(
-            gpu,
-            "%slot = alloca i64, addrspace(5)\n%private = addrspacecast ptr addrspace(5) %slot to ptr\n"
-            "%global = addrspacecast ptr addrspace(1) %pb to ptr\n%is_odd = trunc i32 %id to i1\n"
-            "%p = select i1 %is_odd, ptr %private, ptr %global\nstore i64 5, ptr %p\n"
-            "%old = atomicrmw sub ptr %p, i64 %a seq_cst\n%new = atomicrmw nand ptr %p, i64 0 seq_cst\n%r = mul i64 %old, %new",
-            rows);
+        run_in_waves(gpu,
+                     "%slot = alloca i64, addrspace(5)\n%private = addrspacecast ptr addrspace(5) %slot to ptr\n"
+                     "%global = addrspacecast ptr addrspace(1) %pb to ptr\n%is_odd = trunc i32 %id to i1\n"
+                     "%p = select i1 %is_odd, ptr %private, ptr %global\nstore i64 5, ptr %p\n"
+                     "%old = atomicrmw sub ptr %p, i64 %a seq_cst\n"
+                     "%new = atomicrmw nand ptr %p, i64 0 seq_cst\n%r = mul i64 %old, %new",
+                     rows);
         FOR_EACH_INDEX (row, ROW_COUNT) {
             if (is_active(row))
                 assert_int_equal(long_in(rows[row].result), 5 * (5 - long_in(rows[row].operands[0])));

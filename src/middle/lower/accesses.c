@@ -4,7 +4,7 @@
 #include "middle/lower/integers.h"
 #include "middle/lower/parts.h"
 
-enum { MOST_OFFSET_STEPS = 4 };
+enum { MOST_OFFSET_STEPS = 4, ACCESSES_PER_BATCH = 8 };
 
 static uint32_t stored_bytes(Type type) {
     return (type_total_bits(type) + 7) / 8;
@@ -292,29 +292,32 @@ static Value *memory_fill_pattern(Emitter *out, const Value *call, uint32_t byte
     return operate(out, OP_BUILD_VECTOR, words_type(bytes / WORD_BYTES), words, bytes / WORD_BYTES);
 }
 
-/* Everything is read before anything is written, which suits memmove and lets the loads overlap. */
+static Value *read_chunk(Emitter *out, const Value *call, uint64_t offset, uint32_t bytes, uint32_t flags) {
+    if (is_memory_fill(call))
+        return memory_fill_pattern(out, call, bytes);
+    Type type = bytes < WORD_BYTES ? INT_TYPE(bytes * 8) : words_type(bytes / WORD_BYTES);
+    return emitter_load(out, type, offset_pointer(out, ir_operand(call, 1), offset),
+                        alignment_log2_at(call->memory.source_alignment_log2, offset), flags);
+}
+
+/* A batch is read before any of it is written, so that its loads overlap. A memmove is one batch. */
 Value *lower_short_memory_intrinsic(Emitter *out, Value *call) {
     INVARIANT(out->function->context, ir_is_constant(ir_operand(call, 2)));
     uint64_t length = ir_operand(call, 2)->bits;
     uint32_t flags = ir_operand(call, 3)->bits ? FLAG_VOLATILE : 0;
-    ValueArray chunks = {0};
-    for (uint64_t offset = 0, bytes; offset < length; offset += bytes) {
-        bytes = memory_intrinsic_step(out, call, offset, length - offset);
-        Value *chunk;
-        if (is_memory_fill(call)) {
-            chunk = memory_fill_pattern(out, call, (uint32_t)bytes);
-        } else {
-            Type type = bytes < WORD_BYTES ? INT_TYPE((uint32_t)bytes * 8) : words_type((uint32_t)bytes / WORD_BYTES);
-            chunk = emitter_load(out, type, offset_pointer(out, ir_operand(call, 1), offset),
-                                 alignment_log2_at(call->memory.source_alignment_log2, offset), flags);
+    uint32_t batch_size = call->intrinsic == INTRINSIC_MEMMOVE ? UINT32_MAX : ACCESSES_PER_BATCH;
+    for (uint64_t read = 0, written = 0; read < length;) {
+        ValueArray chunks = {0};
+        while (read < length && chunks.count < batch_size) {
+            uint32_t bytes = memory_intrinsic_step(out, call, read, length - read);
+            ARRAY_PUSH(out->scratch, chunks, read_chunk(out, call, read, bytes, flags));
+            read += bytes;
         }
-        ARRAY_PUSH(out->scratch, chunks, chunk);
-    }
-    uint64_t offset = 0;
-    FOR_EACH_INDEX (index, chunks.count) {
-        emitter_store(out, offset_pointer(out, ir_operand(call, 0), offset), chunks.items[index],
-                      alignment_log2_at(call->memory.alignment_log2, offset), flags);
-        offset += stored_bytes(chunks.items[index]->type);
+        FOR_EACH_INDEX (index, chunks.count) {
+            emitter_store(out, offset_pointer(out, ir_operand(call, 0), written), chunks.items[index],
+                          alignment_log2_at(call->memory.alignment_log2, written), flags);
+            written += stored_bytes(chunks.items[index]->type);
+        }
     }
     return NULL;
 }

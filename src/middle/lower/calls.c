@@ -92,7 +92,10 @@ void lower_arguments(Emitter *out) {
     FOR_EACH_INDEX (index, signature->parameter_count)
         ir_replace_uses(function->arguments[index], receive_value(out, signature->parameters[index], &cursor));
     function->arguments = arguments;
-    function->signature = split;
+    /* Callers on other threads may be reading the convention. */
+    function->signature.result = split.result;
+    function->signature.parameters = split.parameters;
+    function->signature.parameter_count = split.parameter_count;
 }
 
 Value *lower_return(Emitter *out, Value *instruction) {
