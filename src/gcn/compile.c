@@ -5,6 +5,7 @@
 #include "gcn/hardware/branches.h"
 #include "gcn/hardware/emit.h"
 #include "gcn/hardware/expand.h"
+#include "gcn/hardware/hazards.h"
 #include "gcn/hardware/hints.h"
 #include "gcn/hardware/pairs.h"
 #include "gcn/hardware/preload.h"
@@ -28,7 +29,7 @@ typedef struct {
 
 static void emit_until_branches_reach(MachineFunction *function) {
     while (!gcn_emit(function))
-        continue;
+        gcn_resolve_hazards(function);
 }
 
 /* clang-format off */
@@ -47,6 +48,7 @@ static const Pass passes[] = {
     {"branches",    gcn_lay_out_branches,      ALWAYS,     FORM_HARDWARE},
     {"pairs",       gcn_form_pairs,            OPTIMISING, FORM_HARDWARE},
     {"waits",       gcn_insert_waits,          ALWAYS,     FORM_HARDWARE},
+    {"hazards",     gcn_resolve_hazards,       ALWAYS,     FORM_HARDWARE}, /* an inserted wait may cover one */
     {"clauses",     gcn_mark_clauses,          OPTIMISING, FORM_HARDWARE},
     {"delays",      gcn_mark_delays,           OPTIMISING, FORM_HARDWARE},
     {"preload",     gcn_add_preload_header,    ALWAYS,     FORM_HARDWARE},

@@ -1,0 +1,239 @@
+#include "isa/counters.h"
+#include "isa/hazards/threats.h"
+
+enum { FIRST_PRESERVED_SGPR = 32 };
+
+typedef struct {
+    Threats entering;
+    HazardFindings findings;
+    bool is_stale;
+} BlockState;
+
+typedef struct {
+    Tracker tracker;
+    const CodeGraph *graph;
+    SearchPurpose purpose;
+    BlockState *blocks;
+    HazardFindings *findings; /* of the block being visited */
+} Search;
+
+static bool crosses(const Search *search, const Hazard *hazard, Crossing how) {
+    return (hazard->crossing & how) && (search->purpose == SEARCH_TO_PAD || (hazard->crossing & CROSSING_REQUIRED));
+}
+
+/* The kinds of each unit's instructions, so that a step which excludes a unit is not thought to be present. */
+typedef struct {
+    Kinds by_unit[UNIT_KIND_COUNT];
+    bool has_transfers;
+} Census;
+
+static bool is_present(const Census *census, const Step *step) {
+    FOR_EACH_INDEX (unit, UNIT_KIND_COUNT)
+        if ((census->by_unit[unit] & step->is) && !(step->unless >> unit & 1))
+            return true;
+    return false;
+}
+
+static bool may_occur(const Search *search, const Hazard *hazard, const Census *census) {
+    for (uint32_t index = 0; index < MOST_STEPS && hazard->steps[index].is; index++) {
+        bool is_last = index + 1 == MOST_STEPS || !hazard->steps[index + 1].is;
+        bool may_be_elsewhere = census->has_transfers && ((index == 0 && crosses(search, hazard, CROSSING_ASSUMED)) ||
+                                                          (is_last && crosses(search, hazard, CROSSING_DRAINED)));
+        if (!may_be_elsewhere && !is_present(census, &hazard->steps[index]))
+            return false;
+    }
+    return true;
+}
+
+static void choose_rows(Search *search) {
+    const CodeGraph *graph = search->graph;
+    Tracker *tracker = &search->tracker;
+    /* A wait that is inserted as a remedy can be a step of another row. */
+    Census census = {.by_unit[KIND_CONTROL] = IS(AWAITS_LGKM), .has_transfers = graph->is_called};
+    FOR_EACH_INDEX (index, graph->item_count) {
+        CodeItem *item = &graph->items[index];
+        item->kinds = instruction_kinds(graph->target, item->instruction);
+        census.by_unit[trailing_zeros(item->kinds)] |= item->kinds;
+        census.has_transfers |= item->transfer != TRANSFER_NONE;
+    }
+    FOR_EACH_INDEX (row, hazard_count) {
+        if (hazard_applies(&hazard_table[row], graph->target) && may_occur(search, &hazard_table[row], &census)) {
+            tracker->rows[tracker->row_count++] = (uint8_t)row;
+            tracker->first_kinds |= hazard_table[row].steps[0].is;
+        }
+    }
+}
+
+static void arrive_from_other_code(Search *search) {
+    Tracker *tracker = &search->tracker;
+    tracker->threats.count = 0;
+    FOR_EACH_INDEX (index, tracker->row_count)
+        if (crosses(search, &hazard_table[tracker->rows[index]], CROSSING_ASSUMED))
+            threats_assume(tracker, tracker->rows[index]);
+}
+
+static bool counts_wait_states(const Threat *threat) {
+    return threat->remaining != LASTING && !threat->step->counting;
+}
+
+/* What the threat still lacks where other code follows the transfer. The jump is a wait state, and so is the wait that
+ * a function starts with. A scalar register that carries nothing there is written before it is read. */
+static uint32_t missing_at_transfer(const Search *search, const Threat *threat, Transfer transfer) {
+    if (!crosses(search, &hazard_table[threat->row], CROSSING_DRAINED))
+        return 0;
+    if (!counts_wait_states(threat))
+        return 1;
+    bool is_dead = threat->base == REGISTER_VCC ||
+                   (threat->step->uses && transfer == TRANSFER_RETURN && threat->base < FIRST_PRESERVED_SGPR);
+    uint32_t credit = transfer == TRANSFER_CALL ? 2 : 1;
+    return is_dead || threat->remaining <= credit ? 0 : threat->remaining - credit;
+}
+
+/* In wait states, or 1 where they do not count; 0 where the event is safe from the threat. */
+static inline uint32_t missing(Search *search, const Threat *threat, Event *event, Transfer transfer) {
+    if (!threat->is_at_last_step)
+        return 0;
+    if ((threat->step->is & event->kinds) && threat_is_met(&search->tracker, threat, event))
+        return counts_wait_states(threat) ? threat->remaining : 1;
+    return transfer ? missing_at_transfer(search, threat, transfer) : 0;
+}
+
+/* `amount` is the wait states of a nop, or the fields of a dependency wait. */
+static Instruction remedy_instruction(const Target *target, Remedy remedy, uint32_t amount, const Instruction *before) {
+    Operand vcc = operand_register(REGISTER_VCC, 2), null = operand_register(REGISTER_NULL, 1);
+    Operand source = operand_register(before->sources[0].reg, 1);
+    CounterValues counts = isa_largest_counters(target);
+    counts.lgkm = 0;
+    switch (remedy) {
+    case REMEDY_LGKM_WAIT:
+        return (Instruction){.opcode = S_WAITCNT, .fields.immediate = (int32_t)isa_pack_counters(target, counts)};
+    case REMEDY_STORE_WAIT: return (Instruction){.opcode = S_WAITCNT_VSCNT, .sources = {null}};
+    case REMEDY_REWRITE_VCC: return (Instruction){.opcode = S_MOV_B64, .results = {vcc}, .sources = {vcc}};
+    case REMEDY_SCALAR_MOVE:
+        return (Instruction){.opcode = S_MOV_B32, .results = {null}, .sources = {operand_constant(0)}};
+    case REMEDY_VECTOR_MOVE: return (Instruction){.opcode = V_MOV_B32, .results = {source}, .sources = {source}};
+    case REMEDY_VECTOR_NOP: return (Instruction){.opcode = V_NOP};
+    case REMEDY_DEPENDENCY_WAIT:
+        amount |= target_has(target, FEATURE_GFX10_B_ENCODING) ? 0 : DEPENDENCY_HOLD_COUNT;
+        return (Instruction){.opcode = S_WAITCNT_DEPCTR, .fields.immediate = (int32_t)(NO_DEPENDENCY & ~amount)};
+    default: return (Instruction){.opcode = S_NOP, .fields.immediate = (int32_t)MIN(amount, longest_nop(target)) - 1};
+    }
+}
+
+static void pad(Search *search, Event *event, Transfer transfer);
+
+/* Records all the threats that have this remedy, and goes past the one instruction that serves them. */
+static void apply_remedy(Search *search, Event *event, Transfer transfer, Remedy remedy) {
+    Tracker *tracker = &search->tracker;
+    HazardFindings found = {0};
+    uint32_t amount = 0;
+    FOR_EACH_INDEX (index, tracker->threats.count) {
+        const Threat *threat = &tracker->threats.items[index];
+        const Hazard *hazard = &hazard_table[threat->row];
+        uint32_t lacking = hazard_remedy(hazard) == remedy ? missing(search, threat, event, transfer) : 0;
+        if (!lacking)
+            continue;
+        amount = remedy == REMEDY_NOP ? MAX(amount, lacking) : amount | hazard->dependency;
+        ARRAY_PUSH(tracker->arena, found, (HazardFinding){hazard, event->item, threat->earlier, lacking, NULL});
+    }
+    Instruction *padding = NEW_UNSET(tracker->arena, Instruction, 1);
+    *padding = remedy_instruction(tracker->target, remedy, amount, event->halves[0]);
+    Event inserted = {.halves = {padding}, .kinds = instruction_kinds(tracker->target, padding), .item = event->item};
+    /* A move can meet a hazard of its own. What cures that is a wait, which cannot. */
+    pad(search, &inserted, TRANSFER_NONE);
+    FOR_EACH_INDEX (index, found.count) {
+        found.items[index].padding = index ? NULL : padding;
+        ARRAY_PUSH(tracker->arena, *search->findings, found.items[index]);
+    }
+    threats_advance(tracker, &inserted);
+}
+
+static void pad(Search *search, Event *event, Transfer transfer) {
+    const Threats *threats = &search->tracker.threats;
+    for (;;) {
+        uint32_t remedies = 0;
+        FOR_EACH_INDEX (index, threats->count)
+            if (missing(search, &threats->items[index], event, transfer))
+                remedies |= 1U << hazard_remedy(&hazard_table[threats->items[index].row]);
+        if (!remedies)
+            return;
+        apply_remedy(search, event, transfer, (Remedy)trailing_zeros(remedies));
+    }
+}
+
+static void visit(Search *search, const CodeBlock *block, BlockState *state) {
+    Tracker *tracker = &search->tracker;
+    Event event;
+    state->is_stale = false;
+    state->findings.count = 0;
+    search->findings = &state->findings;
+    ARRAY_RESERVE(tracker->arena, tracker->threats, state->entering.count);
+    tracker->threats.count = state->entering.count;
+    FOR_EACH_INDEX (index, state->entering.count)
+        tracker->threats.items[index] = state->entering.items[index];
+    for (uint32_t index = block->first; index < block->end; index += event.halves[1] ? 2 : 1) {
+        const CodeItem *item = &search->graph->items[index];
+        bool is_dual = item->instruction->starts_dual;
+        event.halves[0] = item->instruction;
+        event.halves[1] = is_dual ? item[1].instruction : NULL;
+        event.kinds = is_dual ? item->kinds | item[1].kinds : item->kinds;
+        event.item = index;
+        event.has_touches = false;
+        if (tracker->threats.count)
+            pad(search, &event, (Transfer)item->transfer);
+        if (item->transfer == TRANSFER_CALL)
+            arrive_from_other_code(search);
+        else if (tracker->threats.count || (event.kinds & tracker->first_kinds))
+            threats_advance(tracker, &event);
+    }
+}
+
+static void flow_into(Search *search, BlockState *state) {
+    const Tracker *tracker = &search->tracker;
+    FOR_EACH_INDEX (index, tracker->threats.count)
+        state->is_stale |= threats_add(tracker, &state->entering, &tracker->threats.items[index]);
+}
+
+/* Returns whether a block that the sweep had passed is stale again. */
+static bool sweep(Search *search) {
+    const CodeGraph *graph = search->graph;
+    bool is_unsettled = false;
+    FOR_EACH_INDEX (index, graph->block_count) {
+        if (!search->blocks[index].is_stale)
+            continue;
+        visit(search, &graph->blocks[index], &search->blocks[index]);
+        FOR_EACH_INDEX (side, 2) {
+            uint32_t successor = graph->blocks[index].successors[side];
+            if (successor == NO_SUCCESSOR)
+                continue;
+            flow_into(search, &search->blocks[successor]);
+            is_unsettled |= successor <= index && search->blocks[successor].is_stale;
+        }
+    }
+    return is_unsettled;
+}
+
+HazardFindings hazards_search(Arena *arena, const CodeGraph *graph, SearchPurpose purpose) {
+    Search search = {
+        .tracker = {.arena = arena, .target = graph->target, .keeps_apart = purpose == SEARCH_TO_REPORT},
+        .graph = graph,
+        .purpose = purpose,
+    };
+    HazardFindings findings = {0};
+    choose_rows(&search);
+    if (!search.tracker.row_count || !graph->block_count)
+        return findings;
+    search.blocks = NEW_ARRAY(arena, BlockState, graph->block_count);
+    FOR_EACH_INDEX (index, graph->block_count)
+        search.blocks[index].is_stale = true;
+    if (graph->is_called) {
+        arrive_from_other_code(&search);
+        flow_into(&search, &search.blocks[0]);
+    }
+    while (sweep(&search))
+        continue;
+    FOR_EACH_INDEX (index, graph->block_count)
+        FOR_EACH_INDEX (place, search.blocks[index].findings.count)
+            ARRAY_PUSH(arena, findings, search.blocks[index].findings.items[place]);
+    return findings;
+}

@@ -1,0 +1,43 @@
+#include "isa/hazards/table.h"
+
+#define FROM_TO(first, last) .oldest = (first), .newest = (last)
+#define ONLY(generation) FROM_TO(generation, generation)
+#define HAVING(feature) FROM_TO(GFX6, GFX12), .needs = FEATURE_##feature
+
+const Hazard hazard_table[] = {
+#include "isa/hazards/gcn.def"
+#include "isa/hazards/matrix.def"
+#include "isa/hazards/rdna.def"
+};
+
+const uint32_t hazard_count = COUNT_OF(hazard_table);
+
+bool hazard_applies(const Hazard *hazard, const Target *target) {
+    if (target->generation < hazard->oldest || target->generation > hazard->newest)
+        return false;
+    if ((hazard->needs && !target_has(target, hazard->needs)) || (hazard->unless && target_has(target, hazard->unless)))
+        return false;
+    if (hazard->mode == WITH_XNACK)
+        return target->xnack == SETTING_ON || target->xnack == SETTING_ANY;
+    return hazard->mode != IN_WAVE64 || target->wave_size == 64;
+}
+
+const char *hazard_source(const Hazard *hazard) {
+    static const char sources[][72] = {
+        [SOURCE_VEGA_WAIT_STATES] = "Vega ISA 4.5, Manually Inserted Wait States",
+        [SOURCE_VEGA_CLAUSES] = "Vega ISA 7.2, Scalar Memory Operations",
+        [SOURCE_CDNA1_MATRIX] = "CDNA1 ISA 7.2, Dependency Resolution: Required NOPs",
+        [SOURCE_CDNA2_MATRIX] = "CDNA2 ISA 7.2, Dependency Resolution: Required NOPs",
+        [SOURCE_CDNA3_WAIT_STATES] = "CDNA3 ISA 4.5, Manually Inserted Wait States",
+        [SOURCE_CDNA3_MATRIX] = "CDNA3 ISA 7.5, Required Independent Instructions",
+        [SOURCE_CDNA4_WAIT_STATES] = "CDNA4 ISA 4.5, Manually Inserted Wait States",
+        [SOURCE_CDNA4_MATRIX] = "CDNA4 ISA 7.6, Required Independent Instructions",
+        [SOURCE_RDNA4_WMMA] = "RDNA4 ISA 7.12.1, Requirements for WMMA data hazards",
+        [SOURCE_MESA] = "Mesa, README-ISA",
+        [SOURCE_LLVM_HAZARDS] = "LLVM 21, GCNHazardRecognizer",
+        [SOURCE_LLVM_SGPR_HAZARDS] = "LLVM 21, AMDGPUWaitSGPRHazards",
+        [SOURCE_LLVM_WAITS] = "LLVM 21, SIInsertWaitcnts",
+        [SOURCE_LLC_OUTPUT] = "the padding in llc-22's output",
+    };
+    return sources[hazard->source];
+}
