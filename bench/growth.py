@@ -15,6 +15,7 @@ from pathlib import Path
 from common import lanec, reason, run
 
 SIZES = {"straight": 4000, "pressure": 400, "branches": 1000, "nest": 200, "switch": 1000, "kernels": 1000}
+SIZES |= {"chain": 4000, "phis": 400, "exits": 200, "loops": 100, "calls": 500, "tile": 1000}
 
 
 def cost(shape: str, size: int, cpu: str, scratch: Path) -> tuple[float, int]:
@@ -41,6 +42,8 @@ def main() -> None:
     worst = (0.0, "")
     with tempfile.TemporaryDirectory() as scratch:
         for shape, size in SIZES.items():
+            if shape == "tile" and not options.cpu.startswith(("gfx908", "gfx90a", "gfx94", "gfx95")):
+                continue
             small, large = (cost(shape, n, options.cpu, Path(scratch)) for n in (size, 10 * size))
             print(f"{shape} {size} -> {10 * size}: {small[0]:.3f} -> {large[0]:.3f} s, {small[1]} -> {large[1]} KiB")
             worst = max(worst, (large[0] / small[0], f"{shape} time"), (large[1] / small[1], f"{shape} memory"))
