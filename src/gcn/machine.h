@@ -39,6 +39,10 @@ typedef enum {
     PSEUDO_ASSEMBLY,
     /* No code, and the scheduler moves across it only what `fields.immediate` allows, as llvm.amdgcn.sched.barrier. */
     PSEUDO_SCHEDULE_BARRIER,
+    /* No code: llvm.amdgcn.sched.group.barrier, with its mask and size as constant sources, and llvm.amdgcn.iglp.opt.
+     * Whoever makes one sets `has_order_hints`. */
+    PSEUDO_SCHEDULE_GROUP,
+    PSEUDO_INTERLEAVE,
     /* Copies of one word to a vector register: llvm.amdgcn.strict.wwm, and llvm.amdgcn.set.inactive with its two
      * sources. Whoever makes one sets `uses_whole_wave`. */
     PSEUDO_WHOLE_WAVE,
@@ -152,6 +156,7 @@ struct MachineBlock {
     Edges lane, wave;
     MachineBlock *dominator; /* along lane edges; only until exec masks are inserted */
     MachineLoop *loop;
+    bool keeps_order;                       /* the user has asked for the one that it has */
     uint32_t first_position, last_position; /* of its phis, and of its terminator */
 };
 
@@ -191,7 +196,7 @@ typedef struct MachineFunction {
     MachineBlocks blocks; /* at selection, one for each block of the IR, in its order and with its edges */
     ARRAY(TempInfo) temps;
     Frame frame;
-    bool uses_whole_wave;
+    bool uses_whole_wave, has_order_hints;
     IndexArray whole_wave_vgprs;
 
     struct Budget *budget;

@@ -287,19 +287,27 @@ static void enter_loop(Spiller *spiller, const MachineLoop *loop) {
     MachineFunction *function = spiller->function;
     const BlockLiveness *sets = &function->liveness->blocks[loop->header->index];
     LiveSet live = spiller->bank == BANK_SCALAR ? sets->scalars_in : sets->vectors_in;
+    enum { MOST_CONSIDERED = 3 };
+    const uint64_t *bank_bits = function->liveness->bank_bits[spiller->bank];
     ARRAY(Candidate) candidates = {0};
     int32_t through = 0;
     int32_t kept = 0;
-    FOR_EACH_INDEX (index, live.count) {
-        for (uint64_t rest = live.chunks[index].bits; rest; rest &= rest - 1) {
+    FOR_EACH_INDEX (index, live.count)
+        through += (int32_t)count_ones(live.chunks[index].bits & bank_bits[live.chunks[index].word]);
+    FOR_EACH_INDEX (index, spiller->held.count) {
+        Temp temp = spiller->held.items[index];
+        if (spiller->values[temp].kept_until >= spiller->position)
+            kept++;
+        else
+            ARRAY_PUSH(spiller->scratch, candidates, (Candidate){temp, worth_in_loop(spiller, temp, loop)});
+    }
+    /* Looking through all that is in memory, at each loop of a deep nest, would take quadratic time. */
+    for (uint32_t index = 0; index < live.count && through <= MOST_CONSIDERED * spiller->limit; index++) {
+        for (uint64_t rest = live.chunks[index].bits & bank_bits[live.chunks[index].word]; rest; rest &= rest - 1) {
             Temp temp = live.chunks[index].word * 64 + trailing_zeros(rest);
-            if (!is_spillers(spiller, temp))
-                continue;
-            through++;
-            if (spiller->values[temp].kept_until >= spiller->position)
-                kept++;
-            else
-                ARRAY_PUSH(spiller->scratch, candidates, (Candidate){temp, worth_in_loop(spiller, temp, loop)});
+            uint32_t worth = spiller->values[temp].name ? 0 : worth_in_loop(spiller, temp, loop);
+            if (worth)
+                ARRAY_PUSH(spiller->scratch, candidates, (Candidate){temp, worth});
         }
     }
     if (candidates.count)
@@ -318,7 +326,7 @@ static void enter_loop(Spiller *spiller, const MachineLoop *loop) {
     for (uint32_t index = 0; index < candidates.count && (int32_t)index < room; index++) {
         Candidate candidate = candidates.items[index];
         SpillValue *value = &spiller->values[candidate.temp];
-        if (!value->name && candidate.worth && spare-- > 0)
+        if (!value->name && spare-- > 0)
             machine_append_before_end(function, preheader, make_reload(spiller, candidate.temp));
         if (value->name)
             value->kept_until = loop->latch->last_position;

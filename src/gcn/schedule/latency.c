@@ -307,7 +307,7 @@ void gcn_hoist_loads(MachineFunction *function) {
     }
     FOR_EACH_INDEX (index, function->blocks.count) {
         MachineBlock *block = function->blocks.items[index];
-        if (!has_movable_load(block))
+        if (block->keeps_order || !has_movable_load(block))
             continue;
         ArenaMark mark = arena_mark(schedule.scratch);
         Hoister hoister = {.schedule = schedule, .slack = slack};

@@ -24,7 +24,7 @@ static Latency latency_of(const MachineFunction *function, const MachineInstruct
 
 static void add_to_node(const MachineFunction *function, Node *node, const MachineInstruction *instruction) {
     uint32_t flags = machine_opcode_flags(instruction);
-    bool is_pure = machine_is_pure(instruction);
+    bool is_pure = machine_is_pure(instruction) || is_order_hint(instruction);
     bool is_load = (flags & OPCODE_LOADS) || instruction->opcode == PSEUDO_RELOAD;
     NodeKind kind = !is_pure ? NODE_FIXED : is_load ? NODE_LOAD : NODE_FREE;
     if ((instruction->flags & (MACHINE_PINNED | MACHINE_WHOLE_WAVE)) || (flags & OPCODE_WRITES_EXEC) ||

@@ -52,6 +52,10 @@ static inline uint32_t defining_node(const Schedule *schedule, Temp temp) {
     return index < schedule->block->code.count ? schedule->node_of[index] : NO_NODE;
 }
 
+static inline bool is_order_hint(const MachineInstruction *instruction) {
+    return instruction->opcode == PSEUDO_SCHEDULE_GROUP || instruction->opcode == PSEUDO_INTERLEAVE;
+}
+
 /* Whether a node that is not fixed must stay on its side of a fixed one. */
 bool nodes_conflict(const Schedule *schedule, const Node *moving, const Node *fixed);
 

@@ -185,7 +185,8 @@ void gcn_lower_pressure(MachineFunction *function) {
     sinker.last_users = NEW_UNSET(scratch, uint32_t, function->temps.count);
     FOR_EACH_INDEX (index, function->blocks.count) {
         Demand peak = function->liveness->blocks[index].peak;
-        if (budget_waves(function, peak) == function->budget->useful_waves && !scalar_excess(function->budget, peak))
+        if (function->blocks.items[index]->keeps_order ||
+            (budget_waves(function, peak) == function->budget->useful_waves && !scalar_excess(function->budget, peak)))
             continue;
         ArenaMark mark = arena_mark(scratch);
         improve_block(&sinker, function->blocks.items[index]);

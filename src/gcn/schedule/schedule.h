@@ -1,8 +1,11 @@
-/* gcn/schedule/schedule.h: the two passes that reorder instructions within blocks.
- * Both need and keep SSA form, liveness and a budget. */
+/* gcn/schedule/schedule.h: the passes that reorder instructions within blocks.
+ * All need and keep SSA form, liveness and a budget. */
 #pragma once
 
 #include "gcn/machine.h"
+
+/* Gives a block with scheduling hints the order that they ask for, which the other two then leave alone. */
+void gcn_follow_order_hints(MachineFunction *function);
 
 /* Where a block's demand costs occupancy or would spill, tries the order in which whatever takes a register waits until
  * it is needed and whatever frees one runs at once. Keeps the better order, and chooses the budget's goal again. */

@@ -44,6 +44,7 @@ define amdgpu_kernel void @clock(ptr addrspace(1) %out) {
 ; compile: -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900
 ; expect: clock:
 ; expect: s_load_dwordx2 s[6:7], s[4:5], 0x0
+; expect: s_nop 0
 ; expect: s_memtime s[4:5]
 ; expect: v_mov_b32_e32 v0, 0
 ; expect: s_waitcnt lgkmcnt(0)

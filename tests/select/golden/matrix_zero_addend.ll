@@ -8,6 +8,7 @@ define amdgpu_cs <4 x float> @multiply(<4 x half> %a, <4 x half> %b) {
 ; compile: -mtriple=amdgcn-- -mcpu=gfx942
 ; expect: multiply:
 ; expect: v_mfma_f32_16x16x16_f16 v[4:7], v[0:1], v[2:3], 0
+; expect: s_nop 6
 ; expect: v_mov_b64_e32 v[0:1], v[4:5]
 ; expect: v_mov_b64_e32 v[2:3], v[6:7]
 
