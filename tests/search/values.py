@@ -88,7 +88,9 @@ class Expressions:
     def as_bits(self, value: str, kind: Type) -> tuple[str, Type]:
         """The bits of a value as one integer. A NaN's are not defined, so they count as zero."""
         if kind.is_float:
-            value = self.choose(kind, self.emit(f"fcmp uno {kind} {value}, {value}"), "zeroinitializer", value)
+            is_nan, integers = self.emit(f"fcmp uno {kind} {value}, {value}"), kind.of(f"i{kind.bits}")
+            value = self.choose(integers, is_nan, "zeroinitializer", self.emit(f"bitcast {kind} {value} to {integers}"))
+            kind = integers
         whole = Type(f"i{kind.total_bits}")
         return (value if kind == whole else self.emit(f"bitcast {kind} {value} to {whole}")), whole
 
