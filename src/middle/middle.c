@@ -48,6 +48,7 @@ static const FunctionPass function_passes[] = {
     {"divergence",         find_divergence,                   OPTIMISING, FORM_NATIVE}, /* an estimate, for "branches" */
     {"branches",           optimise_branches,                 OPTIMISING, FORM_NATIVE},
     {"close-loops",        flow_close_loops,                  ALWAYS,     FORM_CLOSED},
+    {"many-exits",         flow_merge_many_exits,             ALWAYS,     FORM_CLOSED},
     {"divergence",         find_divergence,                   OPTIMISING, FORM_CLOSED}, /* what is uniform stays so */
     {"stack-slots",        optimise_stack_slots,              OPTIMISING, FORM_CLOSED},
     {"unclobbered",        optimise_mark_unclobbered,         OPTIMISING, FORM_CLOSED}, /* scalar loads merge further */

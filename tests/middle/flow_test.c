@@ -111,6 +111,7 @@ static void check_shaping(Sample *sample, const void *data) {
     flow_lower_switches(sample->function, &sample->options);
     flow_shape(sample->function, &sample->options);
     flow_close_loops(sample->function, &sample->options);
+    flow_merge_many_exits(sample->function, &sample->options);
     ir_verify(sample->function);
     ir_verify_legal_flow(sample->function);
     FOR_EACH_INDEX (seed, KEYS)

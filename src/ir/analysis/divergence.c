@@ -131,14 +131,7 @@ static uint32_t common_meeting(const uint32_t *meetings, uint32_t a, uint32_t b)
 
 static void find_meetings(Analysis *analysis) {
     Function *function = analysis->function;
-    BlockArray *exits = NEW_ARRAY(analysis->scratch, BlockArray, function->block_count); /* by latch */
-    FOR_EACH_BLOCK (block, function) {
-        FOR_EACH_INDEX (index, block->successors.count) {
-            Block *target = block->successors.items[index];
-            for (const Loop *loop = block->loop; !ir_loop_contains(loop, target); loop = loop->parent)
-                ARRAY_PUSH(analysis->scratch, exits[loop->latch->order], target);
-        }
-    }
+    const BlockArray *exits = ir_find_loop_exits(function, analysis->scratch);
     for (const Block *block = function->last_block; block; block = block->previous) {
         bool is_latch = block->loop && block->loop->latch == block;
         const BlockArray *targets = is_latch ? &exits[block->order] : &block->successors;

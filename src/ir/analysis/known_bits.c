@@ -142,6 +142,28 @@ static Fact arithmetic_fact(Search search, const Value *value) {
     return fact;
 }
 
+/* The most that a counter can be as it goes round, where the branch on that edge tests it against a limit. */
+static uint64_t counter_limit(Search search, const Value *phi, uint32_t back, Fact start, Fact step) {
+    const Block *latch = phi->block->predecessors.items[back];
+    const Value *test = latch->last && latch->last->operation == OP_BRANCH ? ir_operand(latch->last, 0) : NULL;
+    if (!test || test->operation != OP_ICMP || ir_operand(test, 0) != ir_operand(phi, back) ||
+        latch->successors.count != 2)
+        return UINT64_MAX;
+    Fact limit = fact_of(search, ir_operand(test, 1));
+    bool goes_on_if_true = latch->successors.items[0] == phi->block;
+    if (test->predicate == (goes_on_if_true ? ICMP_ULT : ICMP_UGE))
+        return largest(limit) - 1;
+    /* While these are small, the sum cannot turn negative. */
+    if (test->predicate == (goes_on_if_true ? ICMP_SLT : ICMP_SGE))
+        return (largest(start) | largest(step) | largest(limit)) < sign_bit(start) / 2 ? largest(limit) - 1
+                                                                                       : UINT64_MAX;
+    bool meets_limit = step.ones && step.ones == largest(step) && start.ones == largest(start) &&
+                       limit.ones == largest(limit) && limit.ones > start.ones &&
+                       (limit.ones - start.ones) % step.ones == 0;
+    return test->predicate == (goes_on_if_true ? ICMP_NE : ICMP_EQ) && meets_limit ? limit.ones - step.ones
+                                                                                   : UINT64_MAX;
+}
+
 /* Of a counter that starts at the other operand and changes by the one at `back`. */
 static bool find_counter_fact(Search search, const Value *phi, uint32_t back, Fact *fact) {
     const Value *next = ir_operand(phi, back);
@@ -155,6 +177,8 @@ static bool find_counter_fact(Search search, const Value *phi, uint32_t back, Fa
     }
     Fact step = fact_of(search, ir_operand(next, 1));
     *fact = with_bits(start.width, low_bits(MIN(low_zero_count(start), low_zero_count(step))), 0);
+    uint64_t limit = counter_limit(search, phi, back, start, step);
+    fact->zeros |= at_most(start.width, MAX(largest(start), limit)).zeros;
     if (next->operation == OP_ADD && (next->flags & FLAG_NO_SIGNED_WRAP))
         fact->zeros |= start.zeros & step.zeros & sign_bit(start);
     return true;

@@ -85,3 +85,15 @@ void ir_find_loops(Function *function) {
         keep_loops_together(function);
     arena_release(scratch, mark);
 }
+
+BlockArray *ir_find_loop_exits(const Function *function, Arena *arena) {
+    BlockArray *exits = NEW_ARRAY(arena, BlockArray, function->block_count);
+    FOR_EACH_BLOCK (block, function) {
+        FOR_EACH_INDEX (index, block->successors.count) {
+            Block *target = block->successors.items[index];
+            for (const Loop *loop = block->loop; !ir_loop_contains(loop, target); loop = loop->parent)
+                ARRAY_PUSH(arena, exits[loop->latch->order], target);
+        }
+    }
+    return exits;
+}

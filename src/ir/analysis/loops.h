@@ -13,6 +13,9 @@ static inline bool ir_loop_contains(const Loop *loop, const Block *block) {
     return !loop || (loop->header->order <= block->order && block->order <= loop->latch->order);
 }
 
+/* For such loops, by the order of the latch: the target of each edge that leaves. */
+BlockArray *ir_find_loop_exits(const Function *function, Arena *arena);
+
 static inline bool ir_is_loop_header(const Block *block) {
     return block->loop && block->loop->header == block;
 }

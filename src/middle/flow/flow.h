@@ -11,10 +11,13 @@ void flow_lower_switches(Function *function, const MiddleOptions *options);
  * dominators and loops. Where a block returns, all can reach it. */
 void flow_shape(Function *function, const MiddleOptions *options);
 /* A part of that: gives each cycle with several entries one header. Needs fresh dominators, and keeps them so. */
-void flow_make_reducible(Function *function);
+void flow_make_reducible(Function *function, const MiddleOptions *options);
 
 /* Needs the shape. Values leave loops only through phis. */
 void flow_close_loops(Function *function, const MiddleOptions *options);
+
+/* Needs and keeps the shape and closed loops. A loop that leaves for many blocks leaves for one, which leads on. */
+void flow_merge_many_exits(Function *function, const MiddleOptions *options);
 
 /* Needs and keeps the shape, closed loops and divergence. An instruction that is given a divergent operand where the
  * hardware needs a uniform one runs once for each distinct value. */

@@ -95,7 +95,7 @@ void flow_shape(Function *function, const MiddleOptions *options) {
     if (a_return && ends.count > 1)
         merge_ends(function, &ends, a_return);
     ir_find_dominators(function);
-    flow_make_reducible(function);
+    flow_make_reducible(function, options);
     ir_find_loops(function);
 
     bool is_changed = false;

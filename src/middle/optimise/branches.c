@@ -54,11 +54,8 @@ static uint32_t selection_cost(const Block *join, uint32_t first, uint32_t secon
 
 /* Moves all but the terminator to the end of `to`, and removes the block. Its edges must be gone. */
 static void dissolve_into(Function *function, Block *block, Block *to) {
-    while (block->first != block->last) {
-        Value *value = block->first;
-        ir_unlink(value);
-        ir_insert(to, to->last, value);
-    }
+    while (block->first != block->last)
+        move_before(block->first, to->last);
     ir_remove_block(function, block);
 }
 
@@ -202,15 +199,10 @@ static void join_to_predecessor(Function *function, Block *block) {
         Block *successor = block->successors.items[index];
         successor->predecessors.items[predecessor_index(successor, block)] = from;
     }
-    Value *terminator = block->last;
-    ir_remove(from->last);
-    ir_unlink(terminator);
-    ir_insert(from, NULL, terminator);
-    while (block->first) {
-        Value *value = block->first;
-        ir_unlink(value);
-        ir_insert(from, terminator, value);
-    }
+    Value *jump = from->last;
+    while (block->first)
+        move_before(block->first, jump);
+    ir_remove(jump);
     ir_remove_block(function, block);
 }
 

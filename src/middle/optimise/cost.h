@@ -1,10 +1,15 @@
-/* middle/optimise/cost.h: what it takes to run an instruction where it was not. */
+/* middle/optimise/cost.h: moving an instruction, and what it costs to run it where it was not. */
 #pragma once
 
 #include "ir/build.h"
 
 /* Whether it only computes, so that it may run anywhere that its operands are defined. */
 bool is_speculatable(const Value *value);
+static inline void move_before(Value *value, Value *next) {
+    ir_unlink(value);
+    ir_insert(next->block, next, value);
+}
+
 /* Roughly how many full-rate instructions it becomes: 0 for what is a view of registers, a modifier or an offset. */
 uint32_t instruction_cost(const Value *value);
 /* How many registers a value of the type takes. */

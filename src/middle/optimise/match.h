@@ -81,3 +81,10 @@ static inline bool is_block_fill(const Value *value) {
 static inline Type accessed_type(const Value *access) {
     return access->operation == OP_LOAD ? access->type : ir_operand(access, 1)->type;
 }
+
+/* A simple load of memory that nothing can have written before it. */
+static inline bool is_unchanging_load(const Value *value) {
+    if (value->operation != OP_LOAD || !is_simple_access(value))
+        return false;
+    return (value->flags & (FLAG_INVARIANT | FLAG_UNCLOBBERED)) || ir_operand(value, 0)->type.space == SPACE_CONSTANT;
+}

@@ -21,7 +21,7 @@ static void put_constant_last(Value *value) {
 }
 
 /* A phi of one value and undefs is that value, wherever it is defined on every way there. */
-static Value *combine_phi(const Value *phi) {
+static Value *only_defined_operand(const Value *phi) {
     Value *only = NULL;
     FOR_EACH_INDEX (index, phi->operand_count) {
         Value *operand = ir_operand(phi, index);
@@ -32,6 +32,16 @@ static Value *combine_phi(const Value *phi) {
         only = operand;
     }
     return only->block != phi->block && ir_dominates(only->block, phi->block) ? only : NULL;
+}
+
+static Value *combine_phi(Combiner *combiner, Value *phi) {
+    Value *only = only_defined_operand(phi);
+    if (only || !is_plain_integer(phi->type) || phi->type.bits < 32)
+        return only;
+    /* Rules may change a counter's step beyond recognition, so its range is noted now. */
+    phi->known_leading_zeros = (uint8_t)(phi->type.bits - known_unsigned_width(&combiner->facts, phi));
+    bool may_narrow = combiner->is_lowered && !combiner->numbering.keeps_loops_closed && phi->type.bits == 64;
+    return may_narrow ? combine_wide_phi(combiner, phi) : NULL;
 }
 
 static Value *apply_rules(Combiner *combiner, Value *value) {
@@ -49,7 +59,7 @@ static Value *apply_rules(Combiner *combiner, Value *value) {
     case OP_EXTRACT_ELEMENT: return combine_extract(combiner, value);
     case OP_INTRINSIC:
         return (is_plain_integer(value->type) ? combine_integer_intrinsic : combine_float_intrinsic)(combiner, value);
-    case OP_PHI: return combine_phi(value);
+    case OP_PHI: return combine_phi(combiner, value);
     default: return NULL;
     }
 }
@@ -189,6 +199,7 @@ static void combine_function(Function *function, const MiddleOptions *options, S
     combiner.facts.is_lowered = combiner.is_lowered;
     FOR_EACH_BLOCK (block, function) {
         numbering_enter(&combiner.numbering, block);
+        combiner.after_phis = NULL;
         FOR_EACH_INSTRUCTION (value, block)
             visit(&combiner, value);
     }

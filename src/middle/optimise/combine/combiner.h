@@ -14,6 +14,7 @@ typedef struct {
     const Target *target;
     bool is_lowered; /* rules may then make only what middle/lower/native.h lists */
     Builder builder;
+    Value *after_phis; /* in the block in hand, once a rule has looked for it */
     BitFacts facts;
     Numbering numbering;
     uint32_t depth;        /* of rules within rules */
@@ -56,6 +57,7 @@ Value *combine_float_intrinsic(Combiner *combiner, Value *value);
 
 /* For lowered code: 64-bit integers, in terms of their halves. */
 Value *combine_wide(Combiner *combiner, Value *value);
+Value *combine_wide_phi(Combiner *combiner, Value *phi);
 Value *combine_wide_compare(Combiner *combiner, Value *value);
 Value *combine_low_half(Combiner *combiner, Value *wide);
 Value *combine_high_half(Combiner *combiner, Value *wide);

@@ -2,6 +2,7 @@
  * A low half is a truncation, a high one is element 1 of a bitcast, and a pair is an extension where it can be. */
 #include "middle/optimise/combine/combiner.h"
 #include "middle/optimise/fold.h"
+#include "middle/optimise/simplify.h"
 
 enum { HALF = 32, SHIFT_AMOUNT_BITS = 5, DEEPEST_NARROWING = 6 };
 
@@ -188,6 +189,27 @@ Value *combine_wide(Combiner *combiner, Value *value) {
                    : NULL;
     default: return NULL;
     }
+}
+
+/* What this makes is outside the walk's order, so it is left for the walk, or the next one, to combine. */
+Value *combine_wide_phi(Combiner *combiner, Value *phi) {
+    bool is_unsigned = fits_unsigned(combiner, phi);
+    if (!is_unsigned && !fits_signed(combiner, phi))
+        return NULL;
+    Function *function = combiner->function;
+    Value *half = ir_build_phi(function, phi->block, HALF_TYPE);
+    half->known_leading_zeros = is_unsigned ? phi->known_leading_zeros - HALF : 0;
+    FOR_EACH_INDEX (index, phi->operand_count) {
+        Builder builder = ir_builder_before(function, phi->block->predecessors.items[index]->last);
+        ir_set_operand(half, index,
+                       simplified(function, ir_build_unary(&builder, OP_TRUNC, HALF_TYPE, ir_operand(phi, index))));
+    }
+    Value *place = combiner->after_phis ? combiner->after_phis : phi;
+    while (place->operation == OP_PHI)
+        place = place->next;
+    combiner->after_phis = place;
+    Builder builder = ir_builder_before(function, place);
+    return ir_build_unary(&builder, is_unsigned ? OP_ZEXT : OP_SEXT, WIDE_TYPE, half);
 }
 
 static Predicate unsigned_predicate(Predicate predicate) {

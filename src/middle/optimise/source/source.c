@@ -43,9 +43,13 @@ void optimise_source(Function *function, const MiddleOptions *options) {
     if (!options->level && !target_is_r600(options->target))
         return;
     use_known_spaces(function, options);
-    for (uint32_t round = 0; round < MOST_ROUNDS && find_work(function, options); round++) {
+    uint32_t round = 0;
+    for (; round < MOST_ROUNDS && find_work(function, options); round++) {
         tidy_source(function, options);
         use_known_spaces(function, options);
         arena_release(scratch, mark);
     }
+    /* A round that found no work has left any loops in shape. */
+    if (round < MOST_ROUNDS && has_cycle(function) && rotate_loops(function, options))
+        tidy_source(function, options);
 }

@@ -1,0 +1,126 @@
+#include "ir/analysis/alias.h"
+#include "ir/analysis/loops.h"
+#include "middle/optimise/cost.h"
+#include "middle/optimise/match.h"
+#include "middle/optimise/optimise.h"
+
+/* The registers of each kind that hoisting may add to those live throughout a loop. */
+enum { HOISTED_WORDS = 16 };
+enum { MOST_WRITES = 16, LONGEST_SEARCHED_LOOP = 1000 };
+
+/* All that writes in a loop, if there are few such instructions. */
+typedef struct {
+    MemoryAccess accesses[MOST_WRITES];
+    uint32_t count; /* above MOST_WRITES where there are more */
+    bool is_found;
+} LoopWrites;
+
+typedef struct {
+    const Function *function;
+    const Loop *loop;
+    int32_t hoisted_words[2]; /* scalar, then vector */
+    LoopWrites writes;
+} Hoister;
+
+static void find_writes(Hoister *hoister) {
+    LoopWrites *writes = &hoister->writes;
+    uint32_t steps = 0;
+    writes->is_found = true;
+    for (const Block *block = hoister->loop->header; block != hoister->loop->latch->next; block = block->next) {
+        for (const Value *value = block->first; value; value = value->next) {
+            bool is_write = value != block->last && ir_has_side_effects(value);
+            if (++steps > LONGEST_SEARCHED_LOOP ||
+                (is_write && (writes->count == MOST_WRITES || !ir_writes_memory(value)))) {
+                writes->count = MOST_WRITES + 1;
+                return;
+            }
+            if (is_write)
+                writes->accesses[writes->count++] = alias_describe(hoister->function, value);
+        }
+    }
+}
+
+static bool is_unwritten_in_loop(Hoister *hoister, const Value *load) {
+    if (is_unchanging_load(load))
+        return true;
+    if (!hoister->writes.is_found)
+        find_writes(hoister);
+    if (hoister->writes.count > MOST_WRITES)
+        return false;
+    MemoryAccess access = alias_describe(hoister->function, load);
+    FOR_EACH_INDEX (index, hoister->writes.count)
+        if (alias_may_overlap(hoister->function, &access, &hoister->writes.accesses[index]))
+            return false;
+    return true;
+}
+
+/* A header runs whenever its loop is entered, and the pointers that the hardware gives a kernel are always readable. */
+static bool is_safe_to_load_early(const Value *load) {
+    int64_t offset;
+    const Value *base = alias_split_offset(ir_operand(load, 0), &offset);
+    return ir_is_loop_header(load->block) || (base->operation == OP_INTRINSIC && !base->operand_count);
+}
+
+static bool is_invariant(const Value *value, const Loop *loop) {
+    FOR_EACH_INDEX (index, value->operand_count) {
+        const Block *source = ir_operand(value, index)->block;
+        if (source && ir_loop_contains(loop, source))
+            return false;
+    }
+    return true;
+}
+
+static int32_t added_words(const Value *value) {
+    int32_t words = instruction_cost(value) ? (int32_t)type_words(value->type) : 0;
+    FOR_EACH_INDEX (index, words ? value->operand_count : 0) {
+        const Value *operand = ir_operand(value, index);
+        if (operand->block && ir_has_one_use(operand) && !is_comparison(value))
+            words -= (int32_t)type_words(operand->type);
+    }
+    return words;
+}
+
+/* Divergent code that only some turns run stays, since it might hold a register for nothing. */
+static bool may_hoist(Hoister *hoister, const Value *value) {
+    const Loop *loop = hoister->loop;
+    /* A uniform comparison is repeated as cheaply as its result is tested. */
+    if (!is_invariant(value, loop) || (is_comparison(value) && !ir_is_divergent(value)))
+        return false;
+    if (ir_is_divergent(value) && !ir_dominates(value->block, loop->latch))
+        return false;
+    if (value->operation == OP_LOAD)
+        return is_simple_access(value) && is_safe_to_load_early(value) && is_unwritten_in_loop(hoister, value);
+    return is_speculatable(value);
+}
+
+static void hoist_from(Hoister *hoister, Block *block) {
+    FOR_EACH_INSTRUCTION (value, block) {
+        if (!may_hoist(hoister, value))
+            continue;
+        int32_t *total = &hoister->hoisted_words[ir_is_divergent(value) && value->type.bits > 1],
+                words = added_words(value);
+        if (*total + words > HOISTED_WORDS)
+            continue;
+        *total += words;
+        move_before(value, block->loop->header->previous->last);
+    }
+}
+
+/* A loop's turn comes at its latch, so after those of the loops within it. */
+void optimise_hoist(Function *function, const MiddleOptions *options) {
+    (void)options;
+    BlockArray waiting = {0}; /* of the loops that are open, outermost first */
+    FOR_EACH_BLOCK (block, function) {
+        if (!block->loop)
+            continue;
+        ARRAY_PUSH(function->context->scratch, waiting, block);
+        if (block->loop->latch != block)
+            continue;
+        uint32_t end = waiting.count;
+        while (ARRAY_POP(waiting) != block->loop->header)
+            continue;
+        Hoister hoister = {.function = function, .loop = block->loop};
+        for (uint32_t index = waiting.count; index < end; index++)
+            hoist_from(&hoister, waiting.items[index]);
+    }
+}
