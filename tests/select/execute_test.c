@@ -64,6 +64,13 @@ static uint32_t neighbour_or_own(Lane lane) {
     return lane.x - (lane.lane % 16 ? lane.xs[lane.lane - 1] : lane.y);
 }
 
+static uint32_t odd_prefix_of_four(Lane lane) {
+    uint32_t sum = 0;
+    for (uint32_t back = 0; back < 4 && back <= lane.lane % 16; back += 2)
+        sum += lane.xs[lane.lane - back];
+    return lane.lane % 2 ? sum + lane.xs[lane.first + 1] + 1 : lane.y * 3;
+}
+
 static uint32_t permuted(Lane lane) {
     return lane.xs[(lane.lane & 32) + (lane.y & 15) + 2];
 }
@@ -151,6 +158,16 @@ static const Example examples[] = {
     {"DPP with an old value", "gfx803", neighbour_or_own,
      "%left = call i32 @llvm.amdgcn.update.dpp.i32(i32 %y, i32 %x, i32 273, i32 15, i32 15, i1 false)\n"
      "%result = sub i32 %x, %left",
+     ""},
+    {"a whole-wave scan spares inactive lanes", "gfx803", odd_prefix_of_four,
+     "%kept = mul i32 %y, 3\n call void asm sideeffect \"\", \"v\"(i32 %kept)\n"
+     "%odd = trunc i32 %lane to i1\n br i1 %odd, label %then, label %end\n then:\n"
+     "%a = call i32 @llvm.amdgcn.set.inactive.i32(i32 %x, i32 0)\n"
+     "%b = call i32 @llvm.amdgcn.update.dpp.i32(i32 0, i32 %a, i32 273, i32 15, i32 15, i1 false)\n %c = add i32 %a, %b\n"
+     "%d = call i32 @llvm.amdgcn.update.dpp.i32(i32 0, i32 %c, i32 274, i32 15, i32 15, i1 false)\n %e = add i32 %c, %d\n"
+     "%f = call i32 @llvm.amdgcn.readlane(i32 %e, i32 2)\n %g = call i32 @llvm.amdgcn.strict.wwm.i32(i32 %f)\n"
+     "%h = call i32 @llvm.amdgcn.strict.wwm.i32(i32 %e)\n %i = add i32 %g, %h\n %value = add i32 %i, 1\n"
+     "br label %end\n end: %result = phi i32 [%kept, %entry], [%value, %then]",
      ""},
     {"bpermute with an offset", "gfx803", permuted,
      "%half = and i32 %lane, 32\n %some = and i32 %y, 15\n %from = or i32 %half, %some\n %bytes = shl i32 %from, 2\n"

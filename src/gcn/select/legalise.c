@@ -12,10 +12,6 @@ typedef struct {
     uint32_t literal;
 } Bus;
 
-static bool is_sixteen_bit(DataType type) {
-    return type == DATA_INT16 || type == DATA_HALF || type == DATA_BFLOAT;
-}
-
 static uint64_t constant_bits(MachineOperand constant, DataType type) {
     return is_sixteen_bit(type) ? constant.constant & low_bits(HALF_BITS) : constant.constant;
 }
@@ -92,15 +88,10 @@ static OperandInfo source_info(const Selector *selector, const MachineInstructio
     return info;
 }
 
-static Fix plan_vector_source(const Selector *selector, const MachineInstruction *instruction, uint32_t index,
+static Fix plan_scalar_source(const Selector *selector, const MachineInstruction *instruction, uint32_t index,
                               const OperandInfo *info, Bus *bus) {
     MachineOperand source = *machine_source(instruction, index);
-    bool is_flexible = info->accepts & ACCEPTS_VGPR;
-    if (is_inline(selector, source, info))
-        return FIX_NOTHING;
-    if (is_flexible && (!is_scalar(selector, source) || !(info->accepts & ACCEPTS_SGPR)))
-        return FIX_TO_VECTOR;
-    if (!take_bus(bus, source) && is_flexible)
+    if (!take_bus(bus, source) && info->accepts & ACCEPTS_VGPR)
         return FIX_TO_VECTOR;
     bool is_required = !(info->accepts & (ACCEPTS_SGPR | ACCEPTS_VGPR));
     if (is_constant(source) && (is_required || may_have_literal(selector, instruction, index)) &&
@@ -119,17 +110,26 @@ static uint32_t bus_turn(const Selector *selector, MachineOperand source, const 
 static void plan_vector_sources(const Selector *selector, const MachineInstruction *instruction,
                                 const OperandSignature *signature, Fix fixes[MOST_SOURCES]) {
     enum { TURNS = 3 };
-    Bus bus = {.limit = bus_limit(selector, instruction)};
     OperandInfo infos[MOST_SOURCES];
-    uint32_t turns[MOST_SOURCES];
+    uint32_t waiting[TURNS] = {0}; /* bits by source */
     FOR_EACH_INDEX (index, signature->source_count) {
+        MachineOperand source = *machine_source(instruction, index);
+        const OperandInfo *info = &infos[index];
         infos[index] = source_info(selector, instruction, signature, index);
-        turns[index] = bus_turn(selector, *machine_source(instruction, index), &infos[index]);
+        if (is_inline(selector, source, info))
+            fixes[index] = FIX_NOTHING;
+        else if (info->accepts & ACCEPTS_VGPR && (!is_scalar(selector, source) || !(info->accepts & ACCEPTS_SGPR)))
+            fixes[index] = FIX_TO_VECTOR;
+        else
+            waiting[bus_turn(selector, source, info)] |= 1u << index;
     }
-    FOR_EACH_INDEX (turn, TURNS)
-        FOR_EACH_INDEX (index, signature->source_count)
-            if (turns[index] == turn)
-                fixes[index] = plan_vector_source(selector, instruction, index, &infos[index], &bus);
+    Bus bus = {.limit = bus_limit(selector, instruction)};
+    FOR_EACH_INDEX (turn, TURNS) {
+        for (uint32_t left = waiting[turn]; left; left &= left - 1) {
+            uint32_t index = trailing_zeros(left);
+            fixes[index] = plan_scalar_source(selector, instruction, index, &infos[index], &bus);
+        }
+    }
 }
 
 uint32_t count_vector_copies(const Selector *selector, const MachineInstruction *instruction) {
@@ -196,12 +196,26 @@ static void shorten_multiply_add(const Selector *selector, MachineInstruction *i
         sources[2].constraints |= CONSTRAINT_PREFERS_TIE;
 }
 
+/* The common case, which needs no plan. */
+static bool has_only_vector_sources(const Selector *selector, const MachineInstruction *instruction,
+                                    const OperandSignature *signature) {
+    FOR_EACH_INDEX (index, signature->source_count) {
+        MachineOperand source = *machine_source(instruction, index);
+        if (!is_one_temp(source) || temp_bank(selector->function, source.few[0]) != BANK_VECTOR ||
+            !(signature->sources[index].accepts & ACCEPTS_VGPR))
+            return false;
+    }
+    return true;
+}
+
 static void legalise_vector_alu(Selector *selector, MachineInstruction *instruction) {
     Opcode opcode = instruction->opcode;
     if (opcode == V_FMA_F32 || opcode == V_MAD_F32 || opcode == V_FMA_F16 || opcode == V_FMA_F64)
         shorten_multiply_add(selector, instruction);
     put_constant_first(selector, instruction);
     const OperandSignature *signature = isa_signature(selector->target, instruction->opcode);
+    if (has_only_vector_sources(selector, instruction, signature))
+        return;
     Fix fixes[MOST_SOURCES];
     plan_vector_sources(selector, instruction, signature, fixes);
     FOR_EACH_INDEX (index, signature->source_count)

@@ -10,16 +10,6 @@ bool is_undefined(MachineOperand operand) {
     return true;
 }
 
-bool is_scalar(const Selector *selector, MachineOperand operand) {
-    if (operand.kind != MACHINE_TEMPS)
-        return true;
-    const Temp *temps = operand_temps(&operand);
-    FOR_EACH_INDEX (index, operand.width)
-        if (temps[index] != NO_TEMP && temp_bank(selector->function, temps[index]) != BANK_SCALAR)
-            return false;
-    return true;
-}
-
 bool same_words(MachineOperand a, MachineOperand b) {
     if (a.kind != b.kind || a.width != b.width)
         return false;

@@ -50,6 +50,7 @@ typedef struct {
     MachineInstruction *last;
     const Value *scc_holds;
     MachineOperand m0_holds;
+    bool has_dpp_moves;
     uint32_t last_pinned; /* while combining: the position of the last instruction that nothing may cross */
 } Selector;
 
@@ -90,6 +91,12 @@ static inline WordInfo *word_info(const Selector *selector, Temp temp) {
     return &selector->words.items[temp];
 }
 
+/* Whether its two words were made as a pair of registers, so that using them as one takes no move. */
+static inline bool is_aligned_pair(const Selector *selector, MachineOperand operand) {
+    const WordInfo *low = word_info(selector, operand.kind == MACHINE_TEMPS ? operand.few[0] : NO_TEMP);
+    return low->partner && low->partner == operand.few[1] && !low->is_odd;
+}
+
 /* The instruction whose result is the operand's first word, or NULL. */
 static inline MachineInstruction *definition_of(const Selector *selector, MachineOperand operand) {
     return operand.kind == MACHINE_TEMPS ? selector->function->temps.items[operand_temps(&operand)[0]].definition
@@ -98,7 +105,14 @@ static inline MachineInstruction *definition_of(const Selector *selector, Machin
 
 bool is_undefined(MachineOperand operand);
 /* Whether no word of it is in a vector register. */
-bool is_scalar(const Selector *selector, MachineOperand operand);
+static inline bool is_scalar(const Selector *selector, MachineOperand operand) {
+    if (is_one_temp(operand))
+        return temp_bank(selector->function, operand.few[0]) == BANK_SCALAR;
+    FOR_EACH_TEMP (temp, &operand, 1)
+        if (temp_bank(selector->function, temp) != BANK_SCALAR)
+            return false;
+    return true;
+}
 /* Whether the two name the same words, whatever their modifiers. */
 bool same_words(MachineOperand a, MachineOperand b);
 uint32_t leading_zeros(const Selector *selector, MachineOperand word);
@@ -115,6 +129,10 @@ MachineOperand join(Selector *selector, const MachineOperand *parts, uint32_t co
 MachineOperand pair(Selector *selector, MachineOperand low, MachineOperand high);
 /* The operand as temporaries of the bank. From a vector bank to the scalar one, it takes the first active lane. */
 MachineOperand in_bank(Selector *selector, MachineOperand operand, Bank bank);
+
+static inline bool is_sixteen_bit(DataType type) {
+    return type == DATA_INT16 || type == DATA_HALF || type == DATA_BFLOAT;
+}
 
 /* Values. */
 

@@ -10,8 +10,8 @@ void select_entry(Selector *selector);
 MachineOperand input_value(Selector *selector, Input input);
 /* The three work-item ids in one word, as a callee gets them. */
 MachineOperand packed_workitem_ids(Selector *selector);
-/* The words that a load from the kernel's arguments reads, where they came in registers; else NO_OPERAND. */
-MachineOperand find_preloaded_argument(Selector *selector, const Value *load);
+/* The first words of a load from the kernel's arguments, as far as they came in registers; or NO_OPERAND. */
+MachineOperand find_preloaded_words(Selector *selector, const Value *load);
 
 /* frame.c */
 void survey_frame(Selector *selector);

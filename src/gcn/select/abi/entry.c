@@ -55,6 +55,32 @@ static void receive_workitem_ids(Selector *selector, EntryResults *results, uint
     }
 }
 
+/* The words of the leading `inreg` arguments that fit in the user registers left. */
+static uint32_t count_preloaded_words(const Selector *selector, uint32_t room) {
+    const Function *kernel = selector->source;
+    uint32_t count = 0;
+    if (!has_feature(selector, FEATURE_KERNARG_PRELOAD) || selector->target->os != OS_AMDHSA)
+        return 0;
+    FOR_EACH_INDEX (index, kernel->kernel_argument_count) {
+        const KernelArgument *argument = &kernel->kernel_arguments[index];
+        uint32_t end = (argument->offset + argument->size + WORD_BYTES - 1) / WORD_BYTES;
+        if ((argument->parameter.flags & (PARAMETER_IN_REGISTER | PARAMETER_BY_REFERENCE)) != PARAMETER_IN_REGISTER ||
+            end > room)
+            break;
+        count = end;
+    }
+    return count;
+}
+
+static uint32_t receive_preloaded_arguments(Selector *selector, EntryResults *results, uint32_t first) {
+    MachineOperand words[MOST_USER_SGPRS];
+    uint32_t count = count_preloaded_words(selector, MOST_USER_SGPRS - first);
+    FOR_EACH_INDEX (index, count)
+        words[index] = receive(selector, results, first + index, 1);
+    selector->preloaded_arguments = count ? join(selector, words, count) : NO_OPERAND;
+    return selector->function->compiled->preloaded_kernarg_words = count;
+}
+
 /* Returns the first scalar register that is left free. */
 static uint32_t receive_kernel_inputs(Selector *selector, EntryResults *results) {
     Frame *frame = &selector->function->frame;
@@ -68,6 +94,8 @@ static uint32_t receive_kernel_inputs(Selector *selector, EntryResults *results)
             selector->inputs[input] = receive(selector, results, next, 2);
         next += input == INPUT_SCRATCH_DESCRIPTOR ? DESCRIPTOR_WORDS : 2;
     }
+    if (has_input(inputs, INPUT_KERNARG_PTR))
+        next += receive_preloaded_arguments(selector, results, next);
     uint32_t group_ids =
         has_feature(selector, FEATURE_ARCHITECTED_SGPRS) ? 0 : inputs >> INPUT_WORKGROUP_ID_X & low_bits(3);
     /* With this fault, a wave32 kernel must be given at least 16 scalar registers in all. */
@@ -199,14 +227,15 @@ MachineOperand packed_workitem_ids(Selector *selector) {
     return packed;
 }
 
-MachineOperand find_preloaded_argument(Selector *selector, const Value *load) {
+MachineOperand find_preloaded_words(Selector *selector, const Value *load) {
     MachineOperand preloaded = selector->preloaded_arguments;
     if (!preloaded.kind)
         return NO_OPERAND;
     Displaced place = split_constant(selector, ir_operand(load, 0), SPLIT_ANY);
     uint32_t bytes = access_bytes(load, load->type);
     if (!place.rest || !ir_is_intrinsic(place.rest, INTRINSIC_AMDGCN_KERNARG_SEGMENT_PTR) || place.constant < 0 ||
-        place.constant % WORD_BYTES || bytes % WORD_BYTES || place.constant + bytes > preloaded.width * WORD_BYTES)
+        place.constant % WORD_BYTES || bytes % WORD_BYTES || place.constant >= preloaded.width * WORD_BYTES)
         return NO_OPERAND;
-    return words_at(selector, preloaded, (uint32_t)place.constant / WORD_BYTES, bytes / WORD_BYTES);
+    uint32_t first = (uint32_t)place.constant / WORD_BYTES;
+    return words_at(selector, preloaded, first, MIN(bytes / WORD_BYTES, preloaded.width - first));
 }

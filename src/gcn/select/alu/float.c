@@ -98,7 +98,7 @@ MachineOperand float_source(Selector *selector, const Value *value) {
 static MachineOperand term_source(Selector *selector, Term term) {
     Type type = term.value->type;
     MachineOperand source = type.lanes ? packed_source(selector, term.value) : float_source(selector, term.value);
-    if (term.is_negated && is_constant(source) && !type.lanes)
+    if (term.is_negated && is_constant(source) && !source.modifiers && !type.lanes)
         source.constant ^= UINT64_C(1) << (type.bits - 1);
     else if (term.is_negated)
         source.modifiers ^= type.lanes ? MODIFIER_NEGATE | MODIFIER_OTHER_NEGATE : MODIFIER_NEGATE;

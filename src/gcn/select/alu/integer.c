@@ -142,13 +142,32 @@ static MachineOperand try_field(Selector *selector, const Value *value) {
     return NO_OPERAND;
 }
 
+/* The two counts that lowering makes of a 64-bit one are one scalar instruction. Gives NO_OPERAND for any other sum. */
+static MachineOperand try_wide_population_count(Selector *selector, const Value *sum) {
+    MachineOperand words[2];
+    FOR_EACH_INDEX (index, 2) {
+        const Value *count = ir_operand(sum, index);
+        if (!ir_is_intrinsic(count, INTRINSIC_CTPOP))
+            return NO_OPERAND;
+        words[index] = source_of(selector, count, 0);
+    }
+    if (is_one_temp(words[0]) && word_info(selector, words[0].few[0])->is_odd)
+        SWAP(MachineOperand, words[0], words[1]);
+    MachineOperand both = pair(selector, words[0], words[1]);
+    return is_scalar(selector, both) && is_aligned_pair(selector, both) ? EMIT(selector, S_BCNT1_I32_B64, both)
+                                                                        : NO_OPERAND;
+}
+
 MachineOperand select_integer(Selector *selector, const Value *value) {
     Operation operation = value->operation;
     if (operation == OP_MUL || operation == OP_UMUL_HIGH || operation == OP_SMUL_HIGH)
         return select_multiply(selector, value);
-    MachineOperand field =
-        operation == OP_AND || operation == OP_LSHR || operation == OP_ASHR ? try_field(selector, value) : NO_OPERAND;
-    return field.kind ? field : select_row(selector, value, &operation_rows[operation]);
+    MachineOperand fused = NO_OPERAND;
+    if (operation == OP_ADD)
+        fused = try_wide_population_count(selector, value);
+    else if (operation == OP_AND || operation == OP_LSHR || operation == OP_ASHR)
+        fused = try_field(selector, value);
+    return fused.kind ? fused : select_row(selector, value, &operation_rows[operation]);
 }
 
 static MachineOperand select_saturating(Selector *selector, const Value *call, Opcode word, Opcode half,

@@ -117,11 +117,7 @@ static MachineOperand select_add(Selector *selector, const Value *value) {
 
 static MachineOperand select_logic(Selector *selector, const Value *value, WordOperation operation, Opcode scalar) {
     MachineOperand a = source_of(selector, value, 0), b = source_of(selector, value, 1);
-    const MachineInstruction *a_definition = definition_of(selector, a), *b_definition = definition_of(selector, b);
-    /* Words that were made apart may first have to be moved together. */
-    bool are_pairs = a_definition && a_definition == definition_of(selector, high_of(selector, a)) && b_definition &&
-                     b_definition == definition_of(selector, high_of(selector, b));
-    if (are_pairs && runs_scalar(selector, a, b))
+    if (is_aligned_pair(selector, a) && is_aligned_pair(selector, b) && runs_scalar(selector, a, b))
         return EMIT(selector, scalar, a, b);
     MachineOperand low = word_binary(selector, operation, low_of(selector, a), low_of(selector, b));
     return pair(selector, low, word_binary(selector, operation, high_of(selector, a), high_of(selector, b)));

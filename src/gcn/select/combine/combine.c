@@ -77,7 +77,7 @@ static void forget_uses(Selector *selector, const MachineInstruction *instructio
     }
 }
 
-static void replace(Selector *selector, MachineInstruction **place, MachineInstruction *replacement) {
+static inline void replace(Selector *selector, MachineInstruction **place, MachineInstruction *replacement) {
     enum { DEEPEST_PATTERN = 4 };
     if (!replacement)
         return;
@@ -140,7 +140,8 @@ static void fuse_block(Selector *selector, const RuleIndex *rules) {
         MachineInstruction **place = visit(selector, index);
         if (!is_plain_instruction(*place) || try_half_load(selector, *place))
             continue;
-        replace(selector, place, fold_dpp(selector, *place));
+        if (selector->has_dpp_moves)
+            replace(selector, place, fold_dpp(selector, *place));
         replace(selector, place, gather_bytes(selector, *place));
         replace(selector, place, apply_rules(selector, rules, *place));
         replace(selector, place, fold_clamp(selector, *place));

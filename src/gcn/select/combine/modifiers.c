@@ -69,6 +69,7 @@ MachineInstruction *fold_dpp(Selector *selector, const MachineInstruction *user)
     folded->opcode = (uint16_t)opcode;
     folded->encoding = move->encoding;
     folded->fields = move->fields;
+    folded->fields.byte_select = user->fields.byte_select;
     *machine_source(folded, 0) = with_modifiers(*machine_source(move, 0), machine_source(user, side)->modifiers);
     if (other.kind)
         *machine_source(folded, 1) = other;

@@ -31,10 +31,6 @@ static MachineOperand extracted_part(const MachineInstruction *instruction) {
     return with_modifiers(word, opcode == V_ASHRREV_I32 || opcode == V_BFE_I32 ? MODIFIER_SIGN_EXTEND : 0);
 }
 
-static bool is_sixteen_bit(DataType type) {
-    return type == DATA_INT16 || type == DATA_HALF;
-}
-
 /* Forms that name vcc would tie it down, so SDWA is used only where there is no mask, or the mask may be anywhere. */
 static bool suits_sdwa(const Selector *selector, const MachineInstruction *instruction) {
     if (!isa_has_encoding(selector->target, instruction->opcode, ENCODING_SDWA) || instruction->result_count > 1 ||
@@ -75,12 +71,14 @@ MachineInstruction *read_parts(Selector *selector, const MachineInstruction *use
     /* An extraction with more users than this is likely to stay for one of them. */
     enum { MOST_USERS = 4 };
     MachineInstruction *changed = NULL;
+    if (!has_feature(selector, FEATURE_SDWA) && !is_sixteen_bit(isa_opcodes[user->opcode].sources[0].type))
+        return NULL;
     FOR_EACH_INDEX (index, isa_opcodes[user->opcode].source_count) {
         MachineOperand source = *machine_source(user, index);
-        const MachineInstruction *definition = is_one_temp(source) ? plain_definition(selector, source) : NULL;
+        const MachineInstruction *definition = definition_of(selector, source);
         MachineOperand part = definition ? extracted_part(definition) : NO_OPERAND;
-        if (part.part == PART_DWORD || source.part || source.modifiers & MODIFIER_HIGH ||
-            word_info(selector, source.few[0])->use_count > MOST_USERS)
+        if (part.part == PART_DWORD || !plain_definition(selector, source) || source.part ||
+            source.modifiers & MODIFIER_HIGH || word_info(selector, source.few[0])->use_count > MOST_USERS)
             continue;
         MachineInstruction *next = read_part(selector, changed ? changed : user, index, part);
         changed = next ? next : changed;

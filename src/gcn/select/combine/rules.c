@@ -8,7 +8,7 @@ typedef enum { TERM_END, TERM_NODE, TERM_SHARED, TERM_VARIABLE, TERM_NUMBER } Te
 /* A pattern is its terms in prefix order. */
 typedef struct {
     uint8_t kind;  /* TermKind */
-    int16_t value; /* an Opcode, a variable's number, or the constant */
+    int32_t value; /* an Opcode, a variable's number, or the constant */
 } Term;
 
 /* A bound is met where B and C are constants and B is the lesser. */
@@ -136,15 +136,28 @@ static MachineInstruction *build(Selector *selector, const Term *terms, const Bi
     return instruction;
 }
 
+/* A quick test that most rules fail: whether the pattern's first inner node could be one of the root's sources. */
+static bool may_match(const Term *pattern, const Opcode inner[2]) {
+    const Term *node = pattern[1].kind <= TERM_SHARED ? &pattern[1] : &pattern[2];
+    return (Opcode)node->value == inner[0] || (Opcode)node->value == inner[1];
+}
+
 MachineInstruction *apply_rules(Selector *selector, const RuleIndex *index, const MachineInstruction *root) {
     Opcode opcode = effective_opcode(selector, root);
     if (!index->first[opcode] || !is_plain_instruction(root))
         return NULL;
+    Opcode inner[2] = {OPCODE_INVALID, OPCODE_INVALID};
+    FOR_EACH_INDEX (side, MIN(root->source_count, 2)) {
+        const MachineInstruction *definition = definition_of(selector, *machine_source(root, side));
+        inner[side] =
+            definition && definition->opcode < OPCODE_COUNT ? effective_opcode(selector, definition) : OPCODE_INVALID;
+    }
     for (uint32_t number = index->first[opcode] - 1u;
          number < COUNT_OF(rules) && (Opcode)rules[number].match[0].value == opcode; number++) {
         Bindings bindings = {.copies = 0};
         Opcode wanted = (Opcode)rules[number].replacement[0].value;
-        if (!match_node(selector, rules[number].match, root, &bindings) || !has_opcode(selector, wanted) ||
+        if (!may_match(rules[number].match, inner) || !has_opcode(selector, wanted) ||
+            !match_node(selector, rules[number].match, root, &bindings) ||
             !meets_guard(selector, rules[number].guard, &bindings))
             continue;
         MachineInstruction *replacement =

@@ -53,10 +53,8 @@ static void choose_result_byte(const Selector *selector, Draft *draft, uint32_t 
         return;
     }
     draft->result_modifiers = byte & 2 ? MODIFIER_HIGH : 0;
-    if (draft->count > 2)
-        draft->sources[2].modifiers |= byte & 1 ? MODIFIER_HIGH : 0;
-    else
-        draft->fields.byte_select = byte & 1;
+    /* The low bit is the third op_sel, which belongs to the old value where there are only two sources. */
+    (draft->count > 2 ? &draft->sources[2] : &draft->old_value)->modifiers |= byte & 1 ? MODIFIER_HIGH : 0;
 }
 
 static void apply_constant(const Selector *selector, Draft *draft, char role, uint32_t number) {
@@ -104,7 +102,7 @@ bool try_direct_intrinsic(Selector *selector, const Value *call, MachineOperand 
     draft.signature = isa_signature(selector->target, draft.opcode);
     FOR_EACH_INDEX (index, call->operand_count)
         apply_argument(selector, &draft, call, index);
-    if (draft.old_value.kind && !is_undefined(draft.old_value))
+    if (draft.old_value.kind && (draft.old_value.modifiers || !is_undefined(draft.old_value)))
         draft.sources[draft.count++] = draft.old_value;
     *result = emit_operation(selector, draft.opcode, draft.sources, draft.count);
 

@@ -63,6 +63,7 @@ static MachineOperand select_other(Selector *selector, const Value *call) {
     case INTRINSIC_AMDGCN_FREXP_EXP: return select_frexp_exp(selector, call);
     case INTRINSIC_AMDGCN_SDOT4: return select_signed_dot(selector, call, V_DOT4_I32_I8, V_DOT4_I32_IU8);
     case INTRINSIC_AMDGCN_SDOT8: return select_signed_dot(selector, call, V_DOT8_I32_I4, V_DOT8_I32_IU4);
+    case INTRINSIC_AMDGCN_SOFTWQM: /* asks for whole quads only where something else does, and nothing here can */
     case INTRINSIC_ARITHMETIC_FENCE: return source_of(selector, call, 0);
     case INTRINSIC_AMDGCN_DEAD: return undefined_operand(selector, call->type);
     case INTRINSIC_AMDGCN_IS_SHARED: return select_space_test(selector, ir_operand(call, 0), SPACE_LOCAL);

@@ -69,7 +69,8 @@ static MachineOperand write_lane(Selector *selector, const Value *call) {
     return value_from_word(selector, EMIT(selector, V_WRITELANE_B32, word, lane, old_value), call->type);
 }
 
-static void require_encoding(const Selector *selector, Encoding encoding, const char *first_generation) {
+static void require_dpp(Selector *selector, Encoding encoding, const char *first_generation) {
+    selector->has_dpp_moves = true;
     if (!isa_has_encoding(selector->target, V_MOV_B32, encoding))
         select_fail(selector, "%s needs %s or later, and %s is older",
                     intrinsic_name(selector->scratch, selector->origin->intrinsic), first_generation,
@@ -79,7 +80,7 @@ static void require_encoding(const Selector *selector, Encoding encoding, const 
 /* Where no lane can keep its old value, there need be none. */
 static MachineOperand move_with_dpp(Selector *selector, const Value *call) {
     enum { ALL_ROWS = 0xf, ALL_BANKS = 0xf };
-    require_encoding(selector, ENCODING_DPP, "GFX8");
+    require_dpp(selector, ENCODING_DPP, "GFX8");
     uint32_t first = call->intrinsic == INTRINSIC_AMDGCN_UPDATE_DPP;
     Fields fields = {.immediate = (int32_t)immediate_argument(selector, call, first + 1),
                      .row_mask = immediate_argument(selector, call, first + 2) & ALL_ROWS,
@@ -99,7 +100,7 @@ static MachineOperand move_with_dpp(Selector *selector, const Value *call) {
 
 static MachineOperand move_with_dpp8(Selector *selector, const Value *call) {
     enum { SELECTOR_BITS = 24 };
-    require_encoding(selector, ENCODING_DPP8, "GFX10");
+    require_dpp(selector, ENCODING_DPP8, "GFX10");
     MachineOperand result = EMIT(selector, V_MOV_B32, word_to_pass(selector, ir_operand(call, 0), 0));
     selector->last->encoding = ENCODING_DPP8;
     selector->last->fields.immediate = (int32_t)(immediate_argument(selector, call, 1) & low_bits(SELECTOR_BITS));
@@ -152,6 +153,19 @@ static MachineOperand swap_rows(Selector *selector, const Value *call, Opcode op
     return define_results(selector, call, results);
 }
 
+/* A later pass finds what these depend on, and runs that with every lane active. */
+static MachineOperand mark_whole_wave(Selector *selector, const Value *call, PseudoOpcode opcode) {
+    MachineInstruction *instruction = machine_create(selector->function, opcode, 1, call->operand_count);
+    FOR_EACH_INDEX (index, call->operand_count) {
+        MachineOperand word = word_to_pass(selector, ir_operand(call, index), 0);
+        *machine_source(instruction, index) = is_undefined(word) ? constant_word(0) : word;
+    }
+    MachineOperand result = *machine_result(instruction, 0) = new_words(selector, BANK_VECTOR, 1);
+    selector->function->uses_whole_wave = true;
+    emit(selector, instruction);
+    return value_from_word(selector, result, call->type);
+}
+
 static MachineOperand ballot_as(Selector *selector, const Value *call, MachineOperand mask) {
     return resize_mask(selector, mask, words_of_type(selector, call->type));
 }
@@ -162,6 +176,8 @@ static MachineOperand inverse_ballot(Selector *selector, const Value *call) {
 }
 
 bool try_lane_intrinsic(Selector *selector, const Value *call, MachineOperand *result) {
+    /* A uniform result says nothing here of the operands. */
+    selector->is_scalar = false;
     switch (call->intrinsic) {
     case INTRINSIC_AMDGCN_BALLOT: *result = ballot_as(selector, call, ballot(selector, ir_operand(call, 0))); break;
     case INTRINSIC_AMDGCN_ICMP:
@@ -173,6 +189,9 @@ bool try_lane_intrinsic(Selector *selector, const Value *call, MachineOperand *r
     case INTRINSIC_AMDGCN_READFIRSTLANE:
     case INTRINSIC_AMDGCN_READLANE: *result = read_lane(selector, call); break;
     case INTRINSIC_AMDGCN_WRITELANE: *result = write_lane(selector, call); break;
+    case INTRINSIC_AMDGCN_SET_INACTIVE: *result = mark_whole_wave(selector, call, PSEUDO_SET_INACTIVE); break;
+    case INTRINSIC_AMDGCN_STRICT_WWM:
+    case INTRINSIC_AMDGCN_WWM: *result = mark_whole_wave(selector, call, PSEUDO_WHOLE_WAVE); break;
     case INTRINSIC_AMDGCN_MOV_DPP:
     case INTRINSIC_AMDGCN_UPDATE_DPP: *result = move_with_dpp(selector, call); break;
     case INTRINSIC_AMDGCN_MOV_DPP8: *result = move_with_dpp8(selector, call); break;

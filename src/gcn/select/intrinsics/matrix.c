@@ -73,8 +73,12 @@ MachineOperand finish_matrix_instruction(Selector *selector, const Value *call) 
         if (is_tied || !is_constant(*addend))
             addend->constraints = is_tied ? CONSTRAINT_TIED : CONSTRAINT_PREFERS_TIE;
         /* GFX11's 16-bit results fill the half of each word that the addend is read from. */
-        addend->modifiers = result->modifiers;
-        result->modifiers = 0;
+        if (selector->target->generation == GFX11 && call->type.bits == HALF_BITS) {
+            addend->modifiers = result->modifiers;
+            result->modifiers = 0;
+            FOR_EACH_INDEX (index, ADDEND + 1)
+                machine_source(instruction, index)->modifiers |= MODIFIER_OTHER_HIGH;
+        }
     }
     MachineOperand value = *result;
     value.constraints = 0;

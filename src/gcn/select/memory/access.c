@@ -160,13 +160,14 @@ static void address_two_halves(Selector *selector, Address *address, uint32_t ha
     address->fields.offset1 = (uint8_t)(offset / half_bytes + 1);
 }
 
-static MachineOperand load_in_pieces(Selector *selector, const Value *load, Address address, uint32_t bytes) {
+static MachineOperand load_in_pieces(Selector *selector, const Value *load, Address address, uint32_t bytes,
+                                     uint32_t alignment) {
     bool is_signed = load->flags & FLAG_SIGN_EXTENDS;
     MachineOperand pieces[WIDEST_OPERAND];
     uint32_t count = 0;
     for (uint32_t done = 0, piece; done < bytes; done += piece) {
         INVARIANT(selector->context, count < COUNT_OF(pieces));
-        piece = next_piece(selector, address.path, bytes - done, done ? WORD_BYTES : alignment_of(load));
+        piece = next_piece(selector, address.path, bytes - done, done ? WORD_BYTES : alignment);
         MachineOperand loaded = emit_load(selector, &address, piece, is_signed);
         describe_last_access(selector);
         if (piece > bytes - done)
@@ -181,15 +182,24 @@ static MachineOperand load_in_pieces(Selector *selector, const Value *load, Addr
     return join(selector, pieces, count);
 }
 
+static MachineOperand select_scalar_load(Selector *selector, const Value *load, uint32_t bytes) {
+    MachineOperand preloaded = find_preloaded_words(selector, load);
+    uint32_t skipped = preloaded.width * WORD_BYTES;
+    if (skipped == bytes)
+        return preloaded;
+    bool is_one_piece = !skipped && next_piece(selector, PATH_SCALAR, bytes, alignment_of(load)) >= bytes;
+    Address address = scalar_address(selector, ir_operand(load, 0), is_one_piece ? 0 : bytes);
+    address.fields.immediate += (int32_t)skipped;
+    MachineOperand loaded =
+        load_in_pieces(selector, load, address, bytes - skipped, skipped ? WORD_BYTES : alignment_of(load));
+    return skipped ? join(selector, OPERAND_LIST(preloaded, loaded)) : loaded;
+}
+
 MachineOperand select_load(Selector *selector, const Value *load) {
     const Value *pointer = ir_operand(load, 0);
     uint32_t bytes = access_bytes(load, load->type);
-    if (is_scalar_load(selector, load)) {
-        MachineOperand preloaded = find_preloaded_argument(selector, load);
-        uint32_t reach = next_piece(selector, PATH_SCALAR, bytes, alignment_of(load)) < bytes ? bytes : 0;
-        return preloaded.kind ? preloaded
-                              : load_in_pieces(selector, load, scalar_address(selector, pointer, reach), bytes);
-    }
+    if (is_scalar_load(selector, load))
+        return select_scalar_load(selector, load, bytes);
     Address address = vector_address(selector, pointer, next_piece(selector, PATH_FLAT, bytes, 0) < bytes ? bytes : 0);
     order_before(selector, load, &address.fields);
     MachineOperand result;
@@ -199,7 +209,7 @@ MachineOperand select_load(Selector *selector, const Value *load) {
             emit_access(selector, bytes == 8 ? DS_READ2_B32 : DS_READ2_B64, &address, bytes / WORD_BYTES, NO_OPERAND);
         describe_last_access(selector);
     } else {
-        result = load_in_pieces(selector, load, address, bytes);
+        result = load_in_pieces(selector, load, address, bytes, alignment_of(load));
     }
     order_after(selector, load);
     return result;

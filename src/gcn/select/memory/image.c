@@ -163,9 +163,15 @@ static MachineOperand emit_update(Selector *selector, const Value *call, Opcode 
 
 MachineOperand select_image_intrinsic(Selector *selector, const Value *call) {
     enum { LONGEST_EXACT_TUPLE = 12 };
+    enum { GIVES_LEVEL = IMAGE_LEVEL | IMAGE_LEVEL_ZERO | IMAGE_GRADIENTS | IMAGE_COARSE_GRADIENTS };
     ImageOperands operands = image_operands(call);
     Opcode opcode = image_opcode(selector, call, operands);
     require_opcode(selector, opcode);
+    if (selector->source->signature.convention == CONVENTION_PS && operands.has_sampler &&
+        !(call->image.modifiers & GIVES_LEVEL))
+        select_fail(
+            selector,
+            "in a pixel shader, a sample with no level or gradients needs whole-quad mode, which is not supported");
     Address address = {.path = PATH_BUFFER,
                        .base = source_of(selector, call, operands.resource),
                        .fields = image_fields(selector, call, operands)};
@@ -184,6 +190,7 @@ MachineOperand select_image_intrinsic(Selector *selector, const Value *call) {
     if (operands.data_count)
         return emit_update(selector, call, opcode, address, operands);
     address.fields.dmask = address.fields.dmask ? address.fields.dmask : 1;
-    bool gathers = call->intrinsic == INTRINSIC_AMDGCN_IMAGE_GATHER4 || opcode == IMAGE_MSAA_LOAD;
+    bool gathers =
+        call->intrinsic == INTRINSIC_AMDGCN_IMAGE_GATHER4 || call->intrinsic == INTRINSIC_AMDGCN_IMAGE_MSAA_LOAD;
     return load_texels(selector, call, opcode, address, gathers ? 4 : count_ones(address.fields.dmask));
 }
