@@ -14,13 +14,17 @@ typedef struct {
     ARRAY(Carrier) carriers;
 } Hub;
 
-/* The edge gets a block of its own, since one branch may have two that go to the hub. */
+/* Where both of a branch's edges go to the hub, the second passes through a block of its own. */
 static void divert_edge(Hub *hub, Block *target, uint32_t index) {
-    Block *from = target->predecessors.items[index], *stub = ir_add_block(hub->function, NULL);
-    replace_successor(from, target, stub);
-    ARRAY_PUSH(hub->function->arena, stub->predecessors, from);
-    Builder builder = builder_at_end(hub->function, stub, from->last);
-    ir_build_jump(&builder, hub->block);
+    Block *from = target->predecessors.items[index];
+    bool is_second = from->successors.items[0] == hub->block || ARRAY_LAST(from->successors) == hub->block;
+    Block *next = is_second ? ir_add_block(hub->function, NULL) : hub->block;
+    replace_successor(from, target, next);
+    ARRAY_PUSH(hub->function->arena, next->predecessors, from);
+    if (is_second) {
+        Builder builder = builder_at_end(hub->function, next, from->last);
+        ir_build_jump(&builder, hub->block);
+    }
 }
 
 static Value *take_carrier(Hub *hub, const Block *target, Type type) {

@@ -25,6 +25,8 @@ static void merge_ends(Function *function, const BlockArray *ends, const Value *
 static BlockArray find_ends(Function *function, const Value **a_return) {
     BlockArray ends = {0};
     FOR_EACH_BLOCK (block, function) {
+        if (block->previous && !block->predecessors.count)
+            continue;
         if (!block->successors.count)
             ARRAY_PUSH(function->context->scratch, ends, block);
         if (block->last->operation == OP_RETURN)
