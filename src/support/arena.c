@@ -16,9 +16,9 @@ enum { GUARD_BYTES = 8 };
 enum { GUARD_BYTES = 0 };
 #endif
 
-/* Page faults would otherwise be a quarter of the compile time, so an arena that outgrows its small chunks goes on in
- * huge pages, where the system has them. */
-enum { SMALLEST_CHUNK = 16 << 10, LARGEST_SMALL_CHUNK = 128 << 10, HUGE_PAGE = 2 << 20 };
+/* Page faults would otherwise be a quarter of the compile time. So a small chunk is mapped all at once, and an arena
+ * that outgrows those goes on in huge pages, where the system has them. */
+enum { PAGE = 4 << 10, CHUNK_STEP = 16 << 10, LARGEST_SMALL_CHUNK = 160 << 10, HUGE_PAGE = 2 << 20 };
 #define LARGEST_ALLOCATION ((size_t)1 << 40)
 
 struct ArenaChunk {
@@ -81,14 +81,13 @@ static ArenaChunk *take_spare_chunk(Arena *arena, size_t size) {
 
 static ArenaChunk *create_chunk(Context *context, size_t size) {
     bool is_huge = size > LARGEST_SMALL_CHUNK;
-    size_t alignment = is_huge ? HUGE_PAGE : sizeof(ArenaChunk);
+    size_t alignment = is_huge ? HUGE_PAGE : PAGE;
     size_t total = round_up(sizeof(ArenaChunk) + size, alignment);
     ArenaChunk *chunk =
         ++context->allocation_count == context->failing_allocation ? NULL : aligned_alloc(alignment, total);
     if (!chunk)
         context_fail_out_of_memory(context);
-    if (is_huge)
-        madvise(chunk, total, MADV_HUGEPAGE);
+    madvise(chunk, total, is_huge ? MADV_HUGEPAGE : MADV_POPULATE_WRITE);
     chunk->size = total - sizeof(ArenaChunk);
     ASAN_POISON_MEMORY_REGION(chunk->bytes, chunk->size);
     return chunk;
@@ -97,7 +96,8 @@ static ArenaChunk *create_chunk(Context *context, size_t size) {
 static void add_chunk(Arena *arena, size_t least) {
     ArenaChunk *chunk = take_spare_chunk(arena, least);
     if (!chunk) {
-        size_t usual = arena->chunks ? MIN(arena->chunks->size * 2, (size_t)HUGE_PAGE / 2) : SMALLEST_CHUNK;
+        size_t usual = arena->chunks ? MIN(arena->chunks->size, LARGEST_SMALL_CHUNK) + CHUNK_STEP
+                                     : CHUNK_STEP - sizeof(ArenaChunk);
         chunk = create_chunk(arena->context, MAX(usual, least));
     }
     chunk->older = arena->chunks;
