@@ -55,8 +55,8 @@ static void visit_group(Assigner *assigner, const Group *group) {
         Node *node = group->slots[slot];
         if (!node)
             continue;
-        FOR_EACH_WRITE(result, node)
-        note_write(assigner, node, result->value);
+        FOR_EACH_WRITE (result, node)
+            note_write(assigner, node, result->value);
     }
 }
 

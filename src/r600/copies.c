@@ -5,9 +5,9 @@ static uint32_t *find_last_reading_steps(Machine *machine) {
     FOR_EACH_INDEX (index, machine->steps.count) {
         const NodeArray *nodes = &machine->steps.items[index].nodes;
         FOR_EACH_INDEX (position, nodes->count) {
-            FOR_EACH_PART(part, nodes->items[position]) {
-                FOR_EACH_READ(operand, part)
-                last_steps[operand->value] = index;
+            FOR_EACH_PART (part, nodes->items[position]) {
+                FOR_EACH_READ (operand, part)
+                    last_steps[operand->value] = index;
             }
         }
     }
@@ -28,7 +28,7 @@ static bool ends_loop_by_test(const Machine *machine, uint32_t index) {
 static bool can_copy_early(const Node *copy, Node *test, const uint32_t *last_steps, uint32_t step) {
     if (copy->opcode != R600_MOV || copy->reads || copy->writes || last_steps[copy->results[0].value] > step)
         return false;
-    FOR_EACH_READ(operand, test) {
+    FOR_EACH_READ (operand, test) {
         if (operand->value == copy->results[0].value)
             return false;
     }
@@ -63,7 +63,7 @@ static Node *find_only_source(const Machine *machine, const Node *copy, uint32_t
     Node *definition = source->definition;
     if (r600_section(definition->opcode) != R600_IN_ALU || definition->reads || definition->writes)
         return NULL;
-    FOR_EACH_READ(operand, definition) {
+    FOR_EACH_READ (operand, definition) {
         if (writing_steps[operand->value] == step + 1)
             return NULL;
     }

@@ -14,8 +14,8 @@ static bool is_needed_for_itself(const Node *node) {
 static void mark_what_is_read(Machine *machine, NodeArray *work) {
     while (work->count) {
         Node *node = ARRAY_POP(*work);
-        FOR_EACH_PART(part, node) {
-            FOR_EACH_READ(operand, part) {
+        FOR_EACH_PART (part, node) {
+            FOR_EACH_READ (operand, part) {
                 Temp *temp = operand_temp(machine, *operand);
                 if (temp->uses++)
                     continue;
@@ -27,8 +27,8 @@ static void mark_what_is_read(Machine *machine, NodeArray *work) {
 }
 
 static void drop_unused_results(const Machine *machine, Node *node) {
-    FOR_EACH_PART(part, node) {
-        FOR_EACH_WRITE(result, part) {
+    FOR_EACH_PART (part, node) {
+        FOR_EACH_WRITE (result, part) {
             if (!operand_temp(machine, *result)->uses)
                 result->kind = OPERAND_NONE;
         }

@@ -46,15 +46,15 @@ static void add_writer(Builder *builder, Accesses *accesses, bool allows_same_gr
 }
 
 static void add_temps(Builder *builder, const Machine *machine, Node *node, Accesses *temps) {
-    FOR_EACH_PART(part, node) {
-        FOR_EACH_READ(operand, part) {
+    FOR_EACH_PART (part, node) {
+        FOR_EACH_READ (operand, part) {
             Accesses *accesses = in_this_step(builder, &temps[operand->value]);
             follow_writer(builder, accesses);
             if (operand_temp(machine, *operand)->is_variable)
                 add_reader(builder, accesses);
         }
-        FOR_EACH_WRITE(result, part)
-        add_writer(builder, in_this_step(builder, &temps[result->value]), true);
+        FOR_EACH_WRITE (result, part)
+            add_writer(builder, in_this_step(builder, &temps[result->value]), true);
     }
 }
 

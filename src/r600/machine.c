@@ -60,7 +60,7 @@ void r600_print_machine(Buffer *out, const Machine *machine) {
     FOR_EACH_INDEX (index, machine->steps.count) {
         const Step *step = &machine->steps.items[index];
         FOR_EACH_INDEX (position, step->nodes.count) {
-            FOR_EACH_PART(part, step->nodes.items[position]) {
+            FOR_EACH_PART (part, step->nodes.items[position]) {
                 buffer_append_text(out, "   ");
                 print_operands(out, part->results, part->result_count);
                 buffer_format(out, "%s %s", part->result_count ? " =" : "", r600_rows[part->opcode].mnemonic);

@@ -47,11 +47,11 @@ static uint32_t least_pressed_channel(const Scheduler *scheduler) {
 
 static void track_pressure(Scheduler *scheduler, Node *node) {
     Machine *machine = scheduler->machine;
-    FOR_EACH_READ(operand, node) {
+    FOR_EACH_READ (operand, node) {
         if (--scheduler->uses_left[operand->value] == 0)
             scheduler->pressure[operand_temp(machine, *operand)->channel]--;
     }
-    FOR_EACH_WRITE(result, node) {
+    FOR_EACH_WRITE (result, node) {
         Temp *temp = operand_temp(machine, *result);
         if (temp->channel == NO_CHANNEL)
             temp->channel = (uint8_t)least_pressed_channel(scheduler);
@@ -69,11 +69,11 @@ static bool is_under_pressure(const Scheduler *scheduler) {
 
 static bool adds_pressure(const Scheduler *scheduler, Node *node) {
     int32_t change = 0;
-    FOR_EACH_PART(part, node) {
-        FOR_EACH_READ(operand, part)
-        change -= scheduler->uses_left[operand->value] == 1;
-        FOR_EACH_WRITE(result, part)
-        change++;
+    FOR_EACH_PART (part, node) {
+        FOR_EACH_READ (operand, part)
+            change -= scheduler->uses_left[operand->value] == 1;
+        FOR_EACH_WRITE (result, part)
+            change++;
     }
     return change > 0;
 }

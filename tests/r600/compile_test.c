@@ -120,6 +120,21 @@ static void long_clauses_are_split(void **state) {
     assert_true(count_occurrences(listing, "Fetch clause") >= 5 && count_occurrences(listing, "ALU clause") >= 3);
 }
 
+static void repeated_addresses_are_not_kept_in_registers(void **state) {
+    enum { ADDRESSES = 600 };
+    Build build = build_for(state, "cypress");
+    Buffer ir = {.arena = build.arena};
+    buffer_append_text(&ir, "define amdgpu_kernel void @test(ptr addrspace(1) %out) {\n");
+    FOR_EACH_INDEX (n, 2 * ADDRESSES) {
+        buffer_format(&ir, "%%p%u = getelementptr i32, ptr addrspace(1) %%out, i32 %u\n", n, n % ADDRESSES);
+        buffer_format(&ir, "%%v%u = load volatile i32, ptr addrspace(1) %%p%u\n", n, n);
+        buffer_format(&ir, "store volatile i32 %%v%u, ptr addrspace(1) %%p%u\n", n, n);
+    }
+    buffer_append(&ir, "ret void\n}\n", sizeof "ret void\n}\n");
+    ObjectFile *object = read_object(*state, succeeded(compile(build, ir.bytes, "obj")));
+    assert_in_range(r600_find_program(object, STRING("test")).resources.gprs, 1, 64);
+}
+
 static uint32_t count_legal_groups(R600Family family, const uint8_t *code, const R600Instruction *clause) {
     uint32_t count = 0;
     R600Group group;
@@ -210,13 +225,10 @@ static void each_loop_takes_an_entry_of_the_stack(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        R600_TEST(grid_intrinsics_describe_the_dispatch),
-        R600_TEST(listings_assemble_to_the_same_program),
-        R600_TEST(constants_come_from_the_code_or_from_a_buffer),
-        R600_TEST(long_clauses_are_split),
-        R600_TEST(early_chips_get_legal_groups),
-        R600_TEST(what_the_gpu_lacks_is_refused_at_its_line),
-        R600_TEST(each_loop_takes_an_entry_of_the_stack),
+        R600_TEST(grid_intrinsics_describe_the_dispatch),         R600_TEST(listings_assemble_to_the_same_program),
+        R600_TEST(constants_come_from_the_code_or_from_a_buffer), R600_TEST(long_clauses_are_split),
+        R600_TEST(repeated_addresses_are_not_kept_in_registers),  R600_TEST(early_chips_get_legal_groups),
+        R600_TEST(what_the_gpu_lacks_is_refused_at_its_line),     R600_TEST(each_loop_takes_an_entry_of_the_stack),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -39,7 +39,7 @@ static void fetch(R600Wave *wave, const R600Instruction *instruction) {
     if (r600_rows[instruction->opcode].format != R600_FORMAT_VERTEX)
         r600_fault(wave, "graphics instructions and images are not emulated");
     const uint32_t *addresses = r600_register(wave, instruction->fetch.address_gpr, instruction->fetch.address[0]);
-    R600_FOR_EACH_LANE(lane, wave->active) {
+    R600_FOR_EACH_LANE (lane, wave->active) {
         uint32_t elements[R600_SWIZZLE_MASKED] = {[R600_SWIZZLE_ONE] = 1};
         read_buffer(wave, instruction->fetch.resource, addresses[lane] + instruction->fetch.offset, elements,
                     r600_rows[instruction->opcode].operands);
@@ -88,7 +88,7 @@ void r600_run_global_write(R600Wave *wave, const R600Instruction *instruction) {
     R600Family family = wave->dispatch->family;
     R600Opcode opcode = instruction->opcode;
     const uint32_t *indexes = r600_register(wave, instruction->flow.index_gpr, R600_X);
-    R600_FOR_EACH_LANE(lane, wave->active) {
+    R600_FOR_EACH_LANE (lane, wave->active) {
         uint64_t address = (uint64_t)indexes[lane] * R600_WORD_BYTES;
         uint32_t data[R600_CHANNELS];
         FOR_EACH_INDEX (channel, R600_CHANNELS) {
@@ -125,7 +125,7 @@ void r600_run_lds(R600Wave *wave, R600Opcode opcode, uint64_t lanes, R600Lanes s
     R600Dispatch *dispatch = wave->dispatch;
     uint32_t size = lds_access_size(opcode);
     uint32_t operands = r600_rows[opcode].operands;
-    R600_FOR_EACH_LANE(lane, lanes) {
+    R600_FOR_EACH_LANE (lane, lanes) {
         uint32_t address = sources[0][lane];
         if ((uint64_t)address + size > dispatch->lds_bytes)
             r600_fault(wave, "access at byte %u of LDS, which has %u bytes", address, dispatch->lds_bytes);

@@ -94,7 +94,7 @@ static void read_source(Issue *issue, const R600Source *source, uint64_t lanes, 
         r600_fault(issue->wave, "only registers can be indexed");
     const uint32_t *words = source->relative ? NULL : find_lanes(issue, source);
     uint32_t uniform = words || source->relative ? 0 : read_uniform(issue, source);
-    R600_FOR_EACH_LANE(lane, lanes) {
+    R600_FOR_EACH_LANE (lane, lanes) {
         uint32_t word = words ? words[lane] : uniform;
         if (source->relative)
             word = *indexed_register(issue, source->select, source->channel, lane);
@@ -126,7 +126,7 @@ static void compute(Issue *issue, uint32_t index) {
     } else if (r600_is_lds(opcode)) {
         r600_run_lds(wave, opcode, lanes, sources, results);
     } else {
-        R600_FOR_EACH_LANE(lane, lanes) {
+        R600_FOR_EACH_LANE (lane, lanes) {
             results[lane] =
                 r600_evaluate(wave->dispatch->family, opcode, sources[0][lane], sources[1][lane], sources[2][lane]);
         }
@@ -135,7 +135,7 @@ static void compute(Issue *issue, uint32_t index) {
 
 /* Each slot of a dot product has made one product, and gets the sum of all four. */
 static void sum_products(Issue *issue) {
-    R600_FOR_EACH_LANE(lane, issue->lanes[0]) {
+    R600_FOR_EACH_LANE (lane, issue->lanes[0]) {
         uint32_t sum = issue->results[0][lane];
         for (uint32_t slot = 1; slot < R600_CHANNELS; slot++)
             sum = r600_evaluate(issue->wave->dispatch->family, R600_ADD, sum, issue->results[slot][lane], 0);
@@ -148,7 +148,7 @@ static void set_predicate(Issue *issue, uint32_t index) {
     R600Clause *clause = &issue->wave->clause;
     const R600Instruction *instruction = &issue->group->instructions[index];
     uint64_t holds = 0;
-    R600_FOR_EACH_LANE(lane, issue->lanes[index]) {
+    R600_FOR_EACH_LANE (lane, issue->lanes[index]) {
         uint32_t *result = &issue->results[index][lane];
         holds |= (uint64_t)(*result != 0) << lane;
         *result = *result ? 0 : float_to_bits(1);
@@ -178,7 +178,7 @@ static void write_result(Issue *issue, uint32_t index) {
         set_predicate(issue, index);
     uint32_t slot = issue->group->slots[index];
     wave->clause.previous_slots |= 1u << slot;
-    R600_FOR_EACH_LANE(lane, issue->lanes[index]) {
+    R600_FOR_EACH_LANE (lane, issue->lanes[index]) {
         uint32_t result = wave->clause.previous[slot][lane] =
             r600_modify_output(instruction, issue->results[index][lane]);
         if (instruction->alu.write && instruction->alu.relative)
@@ -192,8 +192,8 @@ static void set_index(Issue *issue, uint32_t index) {
     if (issue->uses_index)
         r600_fault(issue->wave, "AR is set and used in one group");
     issue->wave->clause.has_index = true;
-    R600_FOR_EACH_LANE(lane, issue->lanes[index])
-    issue->wave->clause.index[lane] = issue->results[index][lane];
+    R600_FOR_EACH_LANE (lane, issue->lanes[index])
+        issue->wave->clause.index[lane] = issue->results[index][lane];
 }
 
 /* Returns whether the group has a barrier. */

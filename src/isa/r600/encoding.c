@@ -133,7 +133,7 @@ static uint32_t get_bits(const R600Bits *bits, const Placement *place) {
 
 static R600Bits assemble(R600Family family, const R600Instruction *instruction) {
     R600Bits bits = {{0}};
-    FOR_EACH_PLACE(place, instruction->opcode, family) {
+    FOR_EACH_PLACE (place, instruction->opcode, family) {
         uint32_t value = place->value;
         if (place->kind == PLACE_FIELD)
             value = r600_field(instruction, place->value) >> place->first_bit;
@@ -150,7 +150,7 @@ static R600Instruction take_apart(R600Family family, R600Opcode opcode, const R6
     R600Instruction instruction;
     memset(&instruction, 0, sizeof instruction);
     instruction.opcode = opcode;
-    FOR_EACH_PLACE(place, opcode, family) {
+    FOR_EACH_PLACE (place, opcode, family) {
         if (place->kind == PLACE_FIELD)
             r600_set_field(&instruction, place->value,
                            r600_field(&instruction, place->value) | get_bits(bits, place) << place->first_bit);
@@ -163,7 +163,7 @@ R600Pattern r600_pattern(R600Family family, R600Opcode opcode) {
     memset(&blank, 0, sizeof blank);
     blank.opcode = opcode;
     R600Pattern pattern = {.fixed = assemble(family, &blank)};
-    FOR_EACH_PLACE(place, opcode, family) {
+    FOR_EACH_PLACE (place, opcode, family) {
         if (place->kind == PLACE_FIELD)
             put_bits(&pattern.fields, place, UINT64_MAX);
     }
@@ -174,7 +174,7 @@ bool r600_encode(R600Family family, const R600Instruction *instruction, Buffer *
     R600Bits bits = assemble(family, instruction);
     buffer_append(bytes, bits.words, r600_size(r600_section(instruction->opcode)));
     R600Instruction kept = take_apart(family, instruction->opcode, &bits);
-    FOR_EACH_PLACE(place, instruction->opcode, family) {
+    FOR_EACH_PLACE (place, instruction->opcode, family) {
         if (place->kind == PLACE_FIELD && r600_field(&kept, place->value) != r600_field(instruction, place->value))
             return false;
     }
@@ -182,7 +182,7 @@ bool r600_encode(R600Family family, const R600Instruction *instruction, Buffer *
 }
 
 static bool has_code(R600Family family, R600Opcode opcode, const R600Bits *bits) {
-    FOR_EACH_PLACE(place, opcode, family) {
+    FOR_EACH_PLACE (place, opcode, family) {
         if (place->kind == PLACE_CODE)
             return get_bits(bits, place) == r600_code(opcode, family);
     }

@@ -1,6 +1,9 @@
 #include "r600/select/build.h"
 
-enum { MOST_CONSTANT_SOURCES = 2 };
+enum {
+    MOST_CONSTANT_SOURCES = 2,
+    SHARING_DISTANCE = 256, /* in temps: nothing is ever spilled, so an older result is computed again, not kept */
+};
 
 Node *r600_make_node(NodeBuilder *builder, R600Opcode opcode) {
     Machine *machine = builder->machine;
@@ -121,6 +124,11 @@ static uint32_t result_width(const NodeBuilder *builder, const Node *node) {
     }
 }
 
+static bool is_recent(const Machine *machine, Operand result) {
+    return operand_temp(machine, result)->step == machine->steps.count - 1 &&
+           machine->temps.count - result.value <= SHARING_DISTANCE;
+}
+
 Operand r600_instruction(NodeBuilder *builder, R600Opcode opcode, Operand a, Operand b, Operand c) {
     Machine *machine = builder->machine;
     Operand sources[] = {a, b, c};
@@ -130,7 +138,7 @@ Operand r600_instruction(NodeBuilder *builder, R600Opcode opcode, Operand a, Ope
         hash = hash_mix(hash, load_number(&sources[index], sizeof(Operand)));
     Node **known = (Node **)number_map_slot(machine->arena, &builder->known, hash >> 1);
     if (*known && (*known)->opcode == opcode && memcmp((*known)->operands, sources, sizeof sources) == 0 &&
-        operand_temp(machine, (*known)->results[0])->step == machine->steps.count - 1)
+        is_recent(machine, (*known)->results[0]))
         return (*known)->results[0];
 
     Node *node = *known = r600_make_node(builder, opcode);

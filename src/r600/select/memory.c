@@ -99,9 +99,11 @@ static void describe_effects(Node *node, const Value *load) {
 static void load_by_fetch(Selector *selector, Access *access, uint32_t buffer) {
     uint32_t offset;
     const Value *base = split_offset(access->pointer, LARGEST_FETCH_OFFSET - 2 * WORD_BYTES, &offset);
+    /* Where the base is itself a sum with a constant, this makes it anew, so that many such need not stay live. */
+    Operand address = r600_binary(&selector->builder, R600_ADD_INT, r600_word(selector, base, 0), literal(0));
     for (uint32_t done = 0; done < access->bytes;) {
         uint32_t size_log2 = bit_length(access->bytes - done) - 1;
-        Node *node = r600_fetch(selector, R600_VTX_READ_8 + size_log2, buffer, r600_word(selector, base, 0));
+        Node *node = r600_fetch(selector, R600_VTX_READ_8 + size_log2, buffer, address);
         node->details->fetch.offset = offset + done;
         if (buffer == R600_BUFFER_GLOBAL)
             describe_effects(node, access->value);
