@@ -4,13 +4,9 @@
 static void disassemble(Job *job) {
     ObjectFile *object = job_read_object(job, 0);
     ListingOptions options = {.shows_encoding = option_switch(job->context, job->options, OPTION_SHOW_ENCODING)};
-    String features = job->options->values[OPTION_MATTR];
-    if (features.size) {
-        Target *chosen = NEW(job->context->arena, Target);
-        *chosen = target_create(job->context, NO_LOCATION, string_from(object->target.triple),
-                                string_from(object->target.name), features);
-        options.target = chosen;
-    }
+    Target target = job_object_target(job, object);
+    if (job->options->values[OPTION_MATTR].size)
+        options.target = &target;
     job->output = list_assembly(object, &options);
 }
 

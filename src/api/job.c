@@ -98,6 +98,14 @@ ObjectFile *job_read_object(Job *job, size_t index) {
     return object_read(job->context, job_add_source(job, index, true));
 }
 
+Target job_object_target(const Job *job, const ObjectFile *object) {
+    const Target *own = &object->target;
+    String features = job->options->values[OPTION_MATTR];
+    if (!features.size)
+        return *own;
+    return target_create(job->context, NO_LOCATION, string_from(own->triple), string_from(own->name), features);
+}
+
 Filetype job_filetype(const Job *job) {
     return (Filetype)option_choice(job->context, job->options, OPTION_FILETYPE, FILETYPE_ASSEMBLY);
 }

@@ -22,6 +22,8 @@ const char *job_input_name(const Job *job, size_t index);
 String job_input_bytes(const Job *job, size_t index);
 const Source *job_add_source(Job *job, size_t index, bool is_binary);
 ObjectFile *job_read_object(Job *job, size_t index);
+/* The object's own or, with "mattr", its processor with those features. */
+Target job_object_target(const Job *job, const ObjectFile *object);
 
 /* In the order of the choices of "filetype". */
 typedef enum { FILETYPE_ASSEMBLY, FILETYPE_OBJECT, FILETYPE_CODE_OBJECT, FILETYPE_NONE } Filetype;

@@ -43,7 +43,7 @@ static const lanec_option_info option_rows[] = {
                               LANEC_ASSEMBLE | LANEC_DISASSEMBLE},
     [OPTION_DISASSEMBLE] = {"disassemble", NULL, "reads byte values, such as 0x00 0x00 0x81 0xbf", LANEC_ASSEMBLE},
     [OPTION_DEFSYM] = {"defsym", "NAME=VALUE", "defines a symbol", READING_ASSEMBLY},
-    [OPTION_JSON] = {"json", NULL, "prints JSON in place of the table", LANEC_STATS},
+    [OPTION_JSON] = {"json", NULL, "prints the report as JSON", LANEC_STATS | LANEC_CHECK},
     [OPTION_INSTRUCTION_LIMIT] = {"instruction-limit", "N",
                                   "takes a wave that executes more to loop for ever (default: 100000000)", LANEC_RUN},
     [OPTION_RACES] = {"races", NULL, "reports accesses to LDS from two waves with no barrier between them", LANEC_RUN},

@@ -170,37 +170,6 @@ static void print_json_side(Buffer *out, const char *key, const Target *target, 
     }
 }
 
-/* How many bytes make the well-formed UTF-8 character at the start of the text; 0 where there is none. */
-static size_t character_size(const unsigned char *text, size_t size) {
-    size_t count = text[0] < 0x80   ? 1
-                   : text[0] < 0xc2 ? 0
-                   : text[0] < 0xe0 ? 2
-                   : text[0] < 0xf0 ? 3
-                   : text[0] < 0xf5 ? 4
-                                    : 0;
-    for (size_t index = 1; index < count; index++)
-        if (index >= size || (text[index] & 0xc0) != 0x80)
-            return 0;
-    uint32_t start = count > 2 ? (uint32_t)text[0] << 8 | text[1] : 0;
-    bool is_overlong = (start >= 0xe080 && start < 0xe0a0) || (start >= 0xf080 && start < 0xf090);
-    bool is_no_character = (start >= 0xeda0 && start < 0xee00) || start >= 0xf490;
-    return is_overlong || is_no_character ? 0 : count;
-}
-
-static void print_json_string(Buffer *out, String text) {
-    const unsigned char *bytes = (const unsigned char *)text.bytes;
-    buffer_append_char(out, '"');
-    for (size_t index = 0; index < text.size;) {
-        size_t size = character_size(bytes + index, text.size - index);
-        if (!size || bytes[index] < ' ' || bytes[index] == '"' || bytes[index] == '\\')
-            buffer_format(out, "\\u%04x", bytes[index]);
-        else
-            buffer_append(out, bytes + index, size);
-        index += MAX(size, 1);
-    }
-    buffer_append_char(out, '"');
-}
-
 void print_stats_json(Buffer *out, const ObjectStats *before, const ObjectStats *after) {
     Pairs pairs = match_kernels(out->arena, before, after);
     if (after)
@@ -211,7 +180,7 @@ void print_stats_json(Buffer *out, const ObjectStats *before, const ObjectStats 
     FOR_EACH_INDEX (index, pairs.count) {
         const Pair *pair = &pairs.items[index];
         buffer_format(out, "%s\n  {\"name\": ", index ? "," : "");
-        print_json_string(out, pair->name);
+        buffer_append_json_string(out, pair->name);
         if (after) {
             print_json_side(out, "before", before->target, pair->before);
             print_json_side(out, "after", after->target, pair->after);

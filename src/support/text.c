@@ -105,3 +105,34 @@ void buffer_format_list(Buffer *buffer, const char *format, va_list arguments) {
     /* A buffer always has room for one more byte, which takes the terminator. */
     vsnprintf(buffer_extend(buffer, size), size + 1, format, arguments);
 }
+
+/* How many bytes make the well-formed UTF-8 character at the start of the text; 0 where there is none. */
+static size_t character_size(const unsigned char *text, size_t size) {
+    size_t count = text[0] < 0x80   ? 1
+                   : text[0] < 0xc2 ? 0
+                   : text[0] < 0xe0 ? 2
+                   : text[0] < 0xf0 ? 3
+                   : text[0] < 0xf5 ? 4
+                                    : 0;
+    for (size_t index = 1; index < count; index++)
+        if (index >= size || (text[index] & 0xc0) != 0x80)
+            return 0;
+    uint32_t start = count > 2 ? (uint32_t)text[0] << 8 | text[1] : 0;
+    bool is_overlong = (start >= 0xe080 && start < 0xe0a0) || (start >= 0xf080 && start < 0xf090);
+    bool is_no_character = (start >= 0xeda0 && start < 0xee00) || start >= 0xf490;
+    return is_overlong || is_no_character ? 0 : count;
+}
+
+void buffer_append_json_string(Buffer *out, String text) {
+    const unsigned char *bytes = (const unsigned char *)text.bytes;
+    buffer_append_char(out, '"');
+    for (size_t index = 0; index < text.size;) {
+        size_t size = character_size(bytes + index, text.size - index);
+        if (!size || bytes[index] < ' ' || bytes[index] == '"' || bytes[index] == '\\')
+            buffer_format(out, "\\u%04x", bytes[index]);
+        else
+            buffer_append(out, bytes + index, size);
+        index += MAX(size, 1);
+    }
+    buffer_append_char(out, '"');
+}

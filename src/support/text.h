@@ -86,5 +86,7 @@ void buffer_append_zeros(Buffer *buffer, size_t size);
 /* Much faster than buffer_format. Hexadecimal is in lower case, after "0x". */
 void buffer_append_decimal(Buffer *buffer, int64_t value);
 void buffer_append_hex(Buffer *buffer, uint64_t value);
+/* In quotes. A byte that is not UTF-8 becomes the character of its number. */
+void buffer_append_json_string(Buffer *out, String text);
 PRINTF_LIKE(2) void buffer_format(Buffer *buffer, const char *format, ...);
 void buffer_format_list(Buffer *buffer, const char *format, va_list arguments);

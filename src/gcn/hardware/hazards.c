@@ -28,7 +28,7 @@ static CodeGraph describe(const MachineFunction *function) {
         HardwareList code = blocks.items[index]->code;
         FOR_EACH_INDEX (place, code.count)
             items[described[index].first + place] =
-                (CodeItem){.instruction = &code.items[place]->instruction, .transfer = transfer_of(code.items[place])};
+                code_item(function->target, &code.items[place]->instruction, transfer_of(code.items[place]));
     }
     return (CodeGraph){function->target, items,
                        described,        count,

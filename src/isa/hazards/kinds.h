@@ -158,3 +158,12 @@ uint32_t matrix_passes(const Target *target, const Instruction *instruction);
 static inline uint32_t longest_nop(const Target *target) {
     return target->generation >= GFX8 ? 16 : 8;
 }
+
+/* Whether it is a 64-bit shift that reads the VGPR after its amount too, and goes wrong if the wave lacks that one
+ * (LLVM 21, GCNHazardRecognizer). No padding helps. */
+static inline bool shift_reads_next_vgpr(const Target *target, const Instruction *instruction) {
+    Opcode opcode = instruction->opcode;
+    return (opcode == V_LSHLREV_B64 || opcode == V_LSHRREV_B64 || opcode == V_ASHRREV_I64) &&
+           target_has(target, FEATURE_GFX90A_INSTS) && !target_has(target, FEATURE_GFX940_INSTS) &&
+           instruction->sources[0].kind == OPERAND_REGISTER && instruction->sources[0].reg >= REGISTER_V0;
+}

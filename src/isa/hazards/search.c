@@ -6,7 +6,6 @@ enum { FIRST_PRESERVED_SGPR = 32 };
 typedef struct {
     Threats entering;
     HazardFindings findings;
-    bool is_stale;
 } BlockState;
 
 typedef struct {
@@ -51,8 +50,7 @@ static void choose_rows(Search *search) {
     /* A wait that is inserted as a remedy can be a step of another row. */
     Census census = {.by_unit[KIND_CONTROL] = IS(AWAITS_LGKM), .has_transfers = graph->is_called};
     FOR_EACH_INDEX (index, graph->item_count) {
-        CodeItem *item = &graph->items[index];
-        item->kinds = instruction_kinds(graph->target, item->instruction);
+        const CodeItem *item = &graph->items[index];
         census.by_unit[trailing_zeros(item->kinds)] |= item->kinds;
         census.has_transfers |= item->transfer != TRANSFER_NONE;
     }
@@ -161,10 +159,12 @@ static void pad(Search *search, Event *event, Transfer transfer) {
     }
 }
 
-static void visit(Search *search, const CodeBlock *block, BlockState *state) {
+static void visit(void *data, uint32_t block_index) {
+    Search *search = data;
     Tracker *tracker = &search->tracker;
+    const CodeBlock *block = &search->graph->blocks[block_index];
+    BlockState *state = &search->blocks[block_index];
     Event event;
-    state->is_stale = false;
     state->findings.count = 0;
     search->findings = &state->findings;
     ARRAY_RESERVE(tracker->arena, tracker->threats, state->entering.count);
@@ -188,29 +188,13 @@ static void visit(Search *search, const CodeBlock *block, BlockState *state) {
     }
 }
 
-static void flow_into(Search *search, BlockState *state) {
+static bool flow_into(void *data, uint32_t block) {
+    Search *search = data;
     const Tracker *tracker = &search->tracker;
+    bool has_grown = false;
     FOR_EACH_INDEX (index, tracker->threats.count)
-        state->is_stale |= threats_add(tracker, &state->entering, &tracker->threats.items[index]);
-}
-
-/* Returns whether a block that the sweep had passed is stale again. */
-static bool sweep(Search *search) {
-    const CodeGraph *graph = search->graph;
-    bool is_unsettled = false;
-    FOR_EACH_INDEX (index, graph->block_count) {
-        if (!search->blocks[index].is_stale)
-            continue;
-        visit(search, &graph->blocks[index], &search->blocks[index]);
-        FOR_EACH_INDEX (side, 2) {
-            uint32_t successor = graph->blocks[index].successors[side];
-            if (successor == NO_SUCCESSOR)
-                continue;
-            flow_into(search, &search->blocks[successor]);
-            is_unsettled |= successor <= index && search->blocks[successor].is_stale;
-        }
-    }
-    return is_unsettled;
+        has_grown |= threats_add(tracker, &search->blocks[block].entering, &tracker->threats.items[index]);
+    return has_grown;
 }
 
 HazardFindings hazards_search(Arena *arena, const CodeGraph *graph, SearchPurpose purpose) {
@@ -224,14 +208,11 @@ HazardFindings hazards_search(Arena *arena, const CodeGraph *graph, SearchPurpos
     if (!search.tracker.row_count || !graph->block_count)
         return findings;
     search.blocks = NEW_ARRAY(arena, BlockState, graph->block_count);
-    FOR_EACH_INDEX (index, graph->block_count)
-        search.blocks[index].is_stale = true;
     if (graph->is_called) {
         arrive_from_other_code(&search);
-        flow_into(&search, &search.blocks[0]);
+        flow_into(&search, 0);
     }
-    while (sweep(&search))
-        continue;
+    code_graph_settle(arena, graph, (Dataflow){visit, flow_into, &search});
     FOR_EACH_INDEX (index, graph->block_count)
         FOR_EACH_INDEX (place, search.blocks[index].findings.count)
             ARRAY_PUSH(arena, findings, search.blocks[index].findings.items[place]);

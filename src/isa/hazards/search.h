@@ -3,33 +3,8 @@
  * some kind of instruction are left out beforehand. The search goes on as if each padding were in place. */
 #pragma once
 
+#include "isa/hazards/graph.h"
 #include "isa/hazards/table.h"
-
-typedef enum { TRANSFER_NONE, TRANSFER_CALL, TRANSFER_RETURN } Transfer;
-
-typedef struct {
-    const Instruction *instruction;
-    Kinds kinds;      /* the search fills this in */
-    uint8_t transfer; /* Transfer; a tail call is a return */
-} CodeItem;
-
-#define NO_SUCCESSOR UINT32_MAX
-
-typedef struct {
-    uint32_t first, end; /* among the items */
-    uint32_t successors[2];
-} CodeBlock;
-
-/* It starts at the first block. A VOPD instruction is two items. */
-typedef struct {
-    const Target *target;
-    CodeItem *items;
-    const CodeBlock *blocks;
-    uint32_t item_count, block_count;
-    bool is_called;
-} CodeGraph;
-
-#define NO_ITEM UINT32_MAX
 
 typedef struct {
     const Hazard *hazard;

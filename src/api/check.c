@@ -1,0 +1,103 @@
+#include "api/assemble.h"
+
+#include "check/check.h"
+
+typedef struct {
+    Job *job;
+    const ObjectFile *object;
+    InstructionPlaces places; /* empty where the input is an object */
+    NumberMap places_by_key;
+    Buffer json;
+} Reporter;
+
+static SourceLocation locate_place(const Reporter *reporter, const CodePlace *place) {
+    const InstructionPlace *found =
+        number_map_get(&reporter->places_by_key, place_key(place->section, place->offset / 4));
+    return found ? found->location : NO_LOCATION;
+}
+
+/* With no line to show, the message itself says where and what the instruction is. */
+static const Diagnostic *report_at(const Reporter *reporter, Severity severity, const CodePlace *place,
+                                   String message) {
+    Context *context = reporter->job->context;
+    SourceLocation at = locate_place(reporter, place);
+    if (at.position)
+        return context_report(context, severity, at, "%.*s", STRING_ARGUMENTS(message));
+    context_report(context, severity, reporter->object->location, "%.*s+0x%llx, '%.*s': %.*s",
+                   STRING_ARGUMENTS(place->function), (unsigned long long)place->function_offset,
+                   STRING_ARGUMENTS(place->text), STRING_ARGUMENTS(message));
+    return NULL;
+}
+
+static void append_member(Buffer *out, const char *name, String value) {
+    buffer_format(out, ", \"%s\": ", name);
+    buffer_append_json_string(out, value);
+}
+
+static void append_place(Buffer *out, const char *name, const CodePlace *place, const Diagnostic *diagnostic) {
+    buffer_format(out, ", \"%s\": {\"offset\": %llu", name, (unsigned long long)place->function_offset);
+    append_member(out, "function", place->function);
+    append_member(out, "instruction", place->text);
+    if (diagnostic)
+        buffer_format(out, ", \"line\": %u", diagnostic->line);
+    buffer_append_char(out, '}');
+}
+
+static void report_finding(Reporter *reporter, const Finding *finding) {
+    static const char kinds[][12] = {[FINDING_WAIT] = "wait",
+                                     [FINDING_HAZARD] = "hazard",
+                                     [FINDING_REGISTERS] = "registers",
+                                     [FINDING_CODE] = "code"};
+    Buffer *out = &reporter->json;
+    buffer_format(out, "\n  {\"kind\": \"%s\", \"severity\": \"%s\"", kinds[finding->kind],
+                  finding->severity == SEVERITY_ERROR ? "error" : "warning");
+    append_member(out, "message", finding->message);
+    append_place(out, "at", &finding->at, report_at(reporter, finding->severity, &finding->at, finding->message));
+    if (finding->earlier.section)
+        append_place(out, "earlier", &finding->earlier,
+                     report_at(reporter, SEVERITY_NOTE, &finding->earlier, STRING("this is the earlier instruction")));
+    if (finding->remedy.size)
+        append_member(out, "remedy", finding->remedy);
+    if (finding->hazard) {
+        append_member(out, "hazard", string_from(finding->hazard->name));
+        append_member(out, "source", string_from(hazard_source(finding->hazard)));
+        buffer_format(out, ", \"wait_states\": %u", finding->wait_states);
+    }
+    buffer_append_char(out, '}');
+}
+
+static const ObjectFile *read_program(Job *job, InstructionPlaces *places) {
+    if (object_is_elf(job_input_bytes(job, 0))) {
+        ObjectFile *object = job_read_object(job, 0);
+        object->target = job_object_target(job, object);
+        return object;
+    }
+    AssemblerOptions options = job_assembler_options(job);
+    options.places = places;
+    return job_assemble(job, &options);
+}
+
+static void check(Job *job) {
+    Arena *arena = job->context->arena;
+    Reporter reporter = {job, .json = {.arena = arena}};
+    reporter.object = read_program(job, &reporter.places);
+    if (job->context->error_count)
+        return;
+    Findings findings = check_object(reporter.object);
+    for (uint32_t index = 0; findings.count && index < reporter.places.count; index++) {
+        InstructionPlace *place = &reporter.places.items[index];
+        *number_map_slot(arena, &reporter.places_by_key, place_key(place->section, place->offset / 4)) = place;
+    }
+    buffer_format(&reporter.json, "{\"cpu\": \"%s\", \"findings\": [", reporter.object->target.name);
+    FOR_EACH_INDEX (index, findings.count) {
+        buffer_append_text(&reporter.json, index ? "," : "");
+        report_finding(&reporter, &findings.items[index]);
+    }
+    buffer_append_text(&reporter.json, findings.count ? "\n]}\n" : "]}\n");
+    if (option_switch(job->context, job->options, OPTION_JSON))
+        job->output = buffer_string(&reporter.json);
+}
+
+lanec_result *lanec_check(const lanec_options *options, const lanec_input *input) {
+    return job_perform(options, input, 1, check, NULL);
+}

@@ -1,0 +1,83 @@
+#include "check/registers.h"
+#include "check/waits.h"
+#include "isa/hazards/search.h"
+
+#include <stdlib.h>
+
+static void report_hazard(Checker *checker, const RoutineCode *code, const HazardFinding *found,
+                          const Instruction *padding) {
+    Arena *arena = checker->context->arena;
+    const Hazard *hazard = found->hazard;
+    uint32_t wait_states = hazard_remedy(hazard) == REMEDY_NOP ? found->wait_states : 0;
+    Buffer remedy = {.arena = arena};
+    isa_print(&remedy, code->graph.target, padding, (String){0});
+    String lack = wait_states ? string_format(arena, "%u wait state%s", wait_states, wait_states == 1 ? " is" : "s are")
+                              : string_format(arena, "'%.*s' is", STRING_ARGUMENTS(buffer_string(&remedy)));
+    Finding *finding =
+        add_finding(checker, FINDING_HAZARD, describe_place(checker, code->routine, code->item_words[found->item]),
+                    "hazard %s: %s missing (%s)", hazard->name, lack.bytes, hazard_source(hazard));
+    finding->severity = hazard->is_precaution ? SEVERITY_WARNING : SEVERITY_ERROR;
+    finding->hazard = hazard;
+    finding->wait_states = wait_states;
+    finding->remedy = buffer_string(&remedy);
+    if (found->earlier != NO_ITEM)
+        finding->earlier = describe_place(checker, code->routine, code->item_words[found->earlier]);
+}
+
+/* Whether another finding at the same place says the same, and asks for at least as much. */
+static bool is_repeat(HazardFindings found, uint32_t first, uint32_t index) {
+    const HazardFinding *own = &found.items[index];
+    for (uint32_t other = first; other < found.count && found.items[other].item == own->item; other++) {
+        const HazardFinding *rival = &found.items[other];
+        bool is_stronger =
+            rival->wait_states == own->wait_states ? other < index : rival->wait_states > own->wait_states;
+        if (rival->hazard == own->hazard && is_stronger)
+            return true;
+    }
+    return false;
+}
+
+static void check_hazards(Checker *checker, const RoutineCode *code) {
+    HazardFindings found = hazards_search(checker->context->scratch, &code->graph, SEARCH_TO_REPORT);
+    const Instruction *padding = NULL;
+    for (uint32_t index = 0, first = 0; index < found.count; index++) {
+        first = found.items[index].item == found.items[first].item ? first : index;
+        padding = found.items[index].padding ? found.items[index].padding : padding;
+        if (!is_repeat(found, first, index))
+            report_hazard(checker, code, &found.items[index], padding);
+    }
+}
+
+static int compare_findings(const void *left, const void *right) {
+    const Finding *a = left, *b = right;
+    uint64_t a_key = place_key(a->at.section, a->at.offset / 4), b_key = place_key(b->at.section, b->at.offset / 4);
+    if (a_key != b_key)
+        return a_key < b_key ? -1 : 1;
+    return strcmp(a->message.bytes, b->message.bytes);
+}
+
+Findings check_object(const ObjectFile *object) {
+    Context *context = object->context;
+    if (target_is_r600(&object->target))
+        context_fail(context, object->location, "only GCN, RDNA and CDNA code can be checked, and this is for %s",
+                     object->target.name);
+    Checker checker = {.object = object, .context = context};
+    find_routines(&checker);
+    ArenaMark mark = arena_mark(context->scratch);
+    FOR_EACH_INDEX (index, checker.routines.count) {
+        Routine *routine = &checker.routines.items[index];
+        RoutineCode code = decode_routine(&checker, routine);
+        check_waits(&checker, &code);
+        check_hazards(&checker, &code);
+        routine->usage = measure_registers(&code);
+        arena_release(context->scratch, mark);
+    }
+    FOR_EACH_INDEX (index, checker.routines.count) {
+        if (checker.routines.items[index].kernel)
+            check_registers(&checker, index);
+        arena_release(context->scratch, mark);
+    }
+    if (checker.findings.count)
+        qsort(checker.findings.items, checker.findings.count, sizeof(Finding), compare_findings);
+    return checker.findings;
+}

@@ -1,0 +1,41 @@
+/* check/check.h: finds what would make a GCN, RDNA or CDNA object go wrong on a GPU, though each instruction is legal.
+ * It follows all paths through each function, and runs nothing. */
+#pragma once
+
+#include "isa/hazards/table.h"
+#include "object/object.h"
+
+typedef enum {
+    FINDING_WAIT,      /* a register is used while a memory operation still holds it */
+    FINDING_HAZARD,    /* a sequence of the hazard table */
+    FINDING_REGISTERS, /* more than a kernel's descriptor declares */
+    FINDING_CODE,      /* the checker cannot follow it */
+} FindingKind;
+
+typedef struct {
+    const ObjectSection *section; /* NULL where there is no such place */
+    uint64_t offset;              /* in the section */
+    String function;
+    uint64_t function_offset;
+    String text; /* of the instruction */
+} CodePlace;
+
+typedef struct {
+    FindingKind kind;
+    Severity severity;
+    String message;
+    CodePlace at, earlier;
+    String remedy;        /* an instruction to put before `at`; may be empty */
+    const Hazard *hazard; /* of FINDING_HAZARD, as is the next */
+    uint32_t wait_states; /* 0 where the remedy is not a nop */
+} Finding;
+
+typedef ARRAY(Finding) Findings;
+
+/* For maps and sorting. */
+static inline uint64_t place_key(const ObjectSection *section, uint64_t word) {
+    return (uint64_t)section->index << 32 | (word & UINT32_MAX);
+}
+
+/* In order of place. Fails on R600 code. */
+Findings check_object(const ObjectFile *object);

@@ -1,0 +1,203 @@
+/* check/decode.c: follows a routine's branches from its entry, so that data and padding are never taken for code. */
+#include "check/routine.h"
+
+#define NO_WORD UINT32_MAX
+
+typedef struct {
+    Instruction *halves; /* NULL where no instruction starts here */
+    uint32_t target;     /* of a branch or a far jump, or NO_WORD */
+    uint32_t block;
+    uint8_t size;
+    bool starts_block;
+} Word;
+
+/* An address that s_getpc_b64 and an addition put in a pair of registers. */
+typedef struct {
+    uint32_t reg, program_counter;
+    uint32_t target; /* where it is within the routine, or NO_WORD */
+} Address;
+
+typedef struct {
+    Checker *checker;
+    Routine *routine;
+    Arena *arena;
+    const uint32_t *code;
+    Word *words; /* from the routine's start */
+    IndexArray work, addressed;
+    uint32_t item_count;
+    bool calls, returns;
+} Decoder;
+
+static Word *word_at(const Decoder *decoder, uint32_t word) {
+    return &decoder->words[word - decoder->routine->start];
+}
+
+static bool is_within(const Routine *routine, int64_t word) {
+    return word >= routine->start && word < routine->end;
+}
+
+static void reach(Decoder *decoder, uint32_t word) {
+    word_at(decoder, word)->starts_block = true;
+    ARRAY_PUSH(decoder->arena, decoder->work, word);
+}
+
+/* Returns whether a routine starts there. */
+static bool note_address(Decoder *decoder, const ObjectSection *section, int64_t word) {
+    Checker *checker = decoder->checker;
+    const Routine *found = number_map_get(&checker->routines_by_place, place_key(section, (uint64_t)word));
+    if (found)
+        ARRAY_PUSH(checker->context->arena, decoder->addressed, (uint32_t)(found - checker->routines.items));
+    return found;
+}
+
+static void follow_address(Decoder *decoder, Address *address, const Instruction *instruction, uint32_t end) {
+    const ObjectSection *section = decoder->routine->section;
+    const Operand *result = &instruction->results[0];
+    if (instruction->opcode == S_GETPC_B64)
+        *address = (Address){result->reg, end, NO_WORD};
+    if (instruction->opcode != S_ADD_U32 || result->reg != address->reg || address->program_counter == NO_WORD ||
+        instruction->sources[1].kind != OPERAND_LITERAL)
+        return;
+    const ObjectRelocation *relocation =
+        number_map_get(&decoder->checker->relocations_by_place, place_key(section, end - 1));
+    int64_t target = address->program_counter + sign_extend(decoder->code[end - 1], 32) / 4;
+    if (relocation) {
+        section = relocation->symbol ? relocation->symbol->section : NULL;
+        target = section ? (int64_t)((relocation->symbol->value + (uint64_t)relocation->addend) / 4) -
+                               (end - 1 - address->program_counter)
+                         : 0;
+    }
+    if (section && !note_address(decoder, section, target) && section == decoder->routine->section &&
+        is_within(decoder->routine, target))
+        address->target = (uint32_t)target;
+    address->program_counter = NO_WORD;
+}
+
+static void follow_branch(Decoder *decoder, uint32_t at, Word *word) {
+    int64_t target = (int64_t)at + word->size + sign_extend((uint32_t)word->halves->fields.immediate, 16);
+    if (is_within(decoder->routine, target)) {
+        word->target = word->halves->opcode == S_CALL_B64 ? NO_WORD : (uint32_t)target;
+        reach(decoder, (uint32_t)target);
+    } else if (note_address(decoder, decoder->routine->section, target)) {
+        decoder->calls = true;
+    } else {
+        add_finding(decoder->checker, FINDING_CODE, describe_place(decoder->checker, decoder->routine, at),
+                    "this branch leaves its function, and is not followed")
+            ->severity = SEVERITY_WARNING;
+    }
+}
+
+static bool is_call(const Instruction *instruction) {
+    return instruction->opcode == S_SWAPPC_B64 || instruction->opcode == S_CALL_B64;
+}
+
+static bool falls_through(const Instruction *instruction) {
+    return !(isa_opcodes[instruction->opcode].flags & OPCODE_NO_FALL_THROUGH);
+}
+
+static void follow_jump(Decoder *decoder, Word *word, const Address *address) {
+    if (word->halves->sources[0].reg == address->reg && address->target != NO_WORD) {
+        word->target = address->target;
+        reach(decoder, word->target);
+        return;
+    }
+    decoder->returns = true;
+    decoder->calls |= word->halves->sources[0].reg != RETURN_ADDRESS;
+}
+
+/* Decodes until the path ends, or meets one that is known. */
+static void follow_path(Decoder *decoder, uint32_t at) {
+    const Routine *routine = decoder->routine;
+    Address address = {NO_WORD, NO_WORD, NO_WORD};
+    while (at < routine->end && !word_at(decoder, at)->halves) {
+        Word *word = word_at(decoder, at);
+        Instruction decoded[2];
+        word->size = (uint8_t)isa_decode(routine->target, decoder->code + at, routine->end - at, decoded);
+        if (!word->size) {
+            add_finding(decoder->checker, FINDING_CODE, describe_place(decoder->checker, routine, at),
+                        "0x%08x is no instruction of %s", decoder->code[at], routine->target->name);
+            return;
+        }
+        word->halves = arena_copy(decoder->arena, decoded, (1U + decoded->starts_dual) * sizeof *decoded);
+        word->target = NO_WORD;
+        decoder->item_count += 1U + decoded->starts_dual;
+        decoder->calls |= is_call(decoded);
+        follow_address(decoder, &address, decoded, at + word->size);
+        if (isa_opcodes[decoded->opcode].flags & OPCODE_BRANCH)
+            follow_branch(decoder, at, word);
+        else if (decoded->opcode == S_SETPC_B64)
+            follow_jump(decoder, word, &address);
+        if (!falls_through(decoded))
+            return;
+        at += word->size;
+        if (word->target != NO_WORD && at < routine->end)
+            word_at(decoder, at)->starts_block = true;
+    }
+    if (at < routine->end)
+        word_at(decoder, at)->starts_block = true;
+}
+
+static void follow_paths(Decoder *decoder) {
+    const Routine *routine = decoder->routine;
+    reach(decoder, routine->start);
+    for (uint32_t at = routine->start; !routine->is_declared && at < routine->end; at++)
+        if (number_map_get(&decoder->checker->labels_by_place, place_key(routine->section, at)))
+            reach(decoder, at);
+    FOR_EACH_INDEX (index, decoder->work.count)
+        follow_path(decoder, decoder->work.items[index]);
+}
+
+static uint32_t block_at(const Decoder *decoder, uint32_t word) {
+    return word < decoder->routine->end && word_at(decoder, word)->halves ? word_at(decoder, word)->block
+                                                                          : NO_SUCCESSOR;
+}
+
+static Transfer transfer_of(const Word *word) {
+    if (is_call(word->halves))
+        return TRANSFER_CALL;
+    return word->halves->opcode == S_SETPC_B64 && word->target == NO_WORD ? TRANSFER_RETURN : TRANSFER_NONE;
+}
+
+typedef struct {
+    CodeItem *items;
+    uint32_t *item_words;
+    uint32_t count;
+} ItemList;
+
+static CodeBlock fill_block(const Decoder *decoder, ItemList *list, uint32_t at) {
+    const Routine *routine = decoder->routine;
+    uint32_t first = list->count;
+    for (;;) {
+        const Word *word = word_at(decoder, at);
+        FOR_EACH_INDEX (half, 1U + word->halves->starts_dual) {
+            list->item_words[list->count] = at;
+            list->items[list->count++] = code_item(routine->target, &word->halves[half], transfer_of(word));
+        }
+        at = falls_through(word->halves) ? at + word->size : NO_WORD;
+        if (at >= routine->end || !word_at(decoder, at)->halves || word_at(decoder, at)->starts_block)
+            return (CodeBlock){first, list->count, {block_at(decoder, word->target), block_at(decoder, at)}};
+    }
+}
+
+RoutineCode decode_routine(Checker *checker, Routine *routine) {
+    Arena *arena = checker->context->scratch;
+    uint32_t word_count = routine->end - routine->start;
+    Decoder decoder = {checker, routine, arena, (const uint32_t *)routine->section->bytes.bytes,
+                       .words = NEW_ARRAY(arena, Word, word_count)};
+    follow_paths(&decoder);
+    if (decoder.calls)
+        routine->callees = decoder.addressed;
+
+    uint32_t block_count = 0;
+    FOR_EACH_INDEX (index, word_count)
+        if (decoder.words[index].starts_block && decoder.words[index].halves)
+            decoder.words[index].block = block_count++;
+    CodeBlock *blocks = NEW_UNSET(arena, CodeBlock, block_count);
+    ItemList list = {NEW_UNSET(arena, CodeItem, decoder.item_count), NEW_UNSET(arena, uint32_t, decoder.item_count), 0};
+    FOR_EACH_INDEX (index, word_count)
+        if (decoder.words[index].starts_block && decoder.words[index].halves)
+            blocks[decoder.words[index].block] = fill_block(&decoder, &list, routine->start + index);
+    bool is_called = routine->is_declared && !routine->kernel && decoder.returns;
+    return (RoutineCode){
+        routine, {routine->target, list.items, blocks, list.count, block_count, is_called}, list.item_words};
+}
