@@ -11,12 +11,17 @@ typedef struct {
     const Function *function;
     MemoryAccess classes[CLASS_COUNT];
     uint32_t class_count;
+    bool has_atomic; /* so far */
 } Writes;
 
-/* What other work-groups wrote becomes visible at such a point. A work-group's own writes are in this kernel's code. */
-static bool acquires_from_afar(const Value *value) {
-    bool acquires = value->memory.ordering == ORDER_ACQUIRE || value->memory.ordering >= ORDER_ACQUIRE_RELEASE;
-    return acquires && value->memory.scope <= SCOPE_AGENT;
+/* Whether writes that do not come before it in this code may become visible here: those of other work-groups, or of
+ * waves that took another branch and signalled through an atomic. The fences around a barrier show neither. */
+static bool acquires_from_afar(Writes *writes, const Value *value) {
+    Ordering ordering = value->memory.ordering;
+    writes->has_atomic |= value->operation != OP_FENCE && ordering >= ORDER_MONOTONIC;
+    bool acquires = ordering == ORDER_ACQUIRE || ordering >= ORDER_ACQUIRE_RELEASE;
+    return acquires &&
+           (value->memory.scope <= SCOPE_AGENT || (value->memory.scope == SCOPE_WORKGROUP && writes->has_atomic));
 }
 
 static bool is_barrier(const Value *value) {
@@ -29,7 +34,7 @@ static uint64_t classify(Writes *writes, const Value *value) {
     if (value->operation < OP_LOAD || !ir_writes_memory(value) || is_barrier(value))
         return 0;
     if (value->operation <= OP_FENCE) {
-        if (acquires_from_afar(value))
+        if (acquires_from_afar(writes, value))
             return UINT64_C(1) << ANY_WRITE;
         if (value->operation == OP_FENCE || value->operation == OP_LOAD ||
             ir_operand(value, 0)->type.space == SPACE_LOCAL)
@@ -72,6 +77,7 @@ void optimise_mark_unclobbered(Function *function, const MiddleOptions *options)
     writes.function = function;
     writes.classes[ANY_WRITE] = (MemoryAccess){.spaces = 1 << SPACE_GLOBAL, .writes = true};
     writes.class_count = 1;
+    writes.has_atomic = false;
     uint64_t *after = NEW_ARRAY(function->context->scratch, uint64_t, function->block_count);
     FOR_EACH_BLOCK (block, function) {
         uint64_t before = ir_is_loop_header(block) && !block->loop->parent ? classify_loop(&writes, block->loop) : 0;
