@@ -52,7 +52,8 @@ static void check_triple(const Unit *unit, String triple) {
     Context *context = unit->reader->context;
     if (!names_a_machine(unit->triple))
         return;
-    if (!is_r600(unit->triple) && !string_starts_with(unit->triple, "amdgcn"))
+    if (!is_r600(unit->triple) && !string_starts_with(unit->triple, "amdgcn") &&
+        !string_starts_with(unit->triple, "amdgpu"))
         context_fail(context, unit->triple_location,
                      "this module is for '%.*s', not for an AMD GPU; make it with --target=amdgcn-amd-amdhsa",
                      STRING_ARGUMENTS(unit->triple));

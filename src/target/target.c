@@ -59,6 +59,7 @@ static String take_field(String *rest, char separator) {
 typedef struct {
     bool is_r600;
     OperatingSystem os;
+    String version; /* LLVM 23 writes "amdgpu9.42" for amdgcn and gfx942 */
 } Triple;
 
 static const char os_names[][8] = {
@@ -68,7 +69,9 @@ static Triple parse_triple(Context *context, SourceLocation at, String text) {
     String rest = text;
     String architecture = take_field(&rest, '-');
     Triple triple = {.is_r600 = string_is(architecture, "r600")};
-    if (!triple.is_r600 && !string_is(architecture, "amdgcn"))
+    if (string_starts_with(architecture, "amdgpu"))
+        triple.version = (String){architecture.bytes + strlen("amdgpu"), architecture.size - strlen("amdgpu")};
+    else if (!triple.is_r600 && !string_is(architecture, "amdgcn"))
         context_fail(context, at, "the triple '%.*s' is not an AMD GPU's; use one such as amdgcn-amd-amdhsa",
                      STRING_ARGUMENTS(text));
     while (rest.size) {
@@ -91,6 +94,8 @@ static void spell_triple(Context *context, SourceLocation at, String text, Targe
         size_t size = text.size;
         String field = take_field(&text, '-');
         String spelling = is_there && !field.size && index < TRIPLE_FIELDS - 1 ? STRING("unknown") : field;
+        if (index == 0 && string_starts_with(field, "amdgpu"))
+            spelling = STRING("amdgcn");
         is_there = field.size < size;
         for (size_t place = 0; place < spelling.size; place++)
             *out++ = isalnum((unsigned char)spelling.bytes[place]) ? spelling.bytes[place] : '_';
@@ -107,6 +112,10 @@ static _Noreturn void fail_unknown(Context *context, SourceLocation at, const ch
 }
 
 static const Processor *choose_processor(Context *context, SourceLocation at, Triple triple, String cpu) {
+    if (!cpu.size && triple.version.size) {
+        String major = take_field(&triple.version, '.');
+        cpu = string_format(context->arena, "gfx%.*s%.*s", STRING_ARGUMENTS(major), STRING_ARGUMENTS(triple.version));
+    }
     if (!cpu.size || string_is(cpu, "generic"))
         cpu = triple.is_r600 ? STRING("r600") : triple.os == OS_AMDHSA ? STRING("gfx700") : STRING("gfx600");
     else if (string_is(cpu, "generic-hsa"))

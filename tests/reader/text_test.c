@@ -16,6 +16,10 @@ static const struct {
     {"@g = global double 1.7976931348623157e+308", "bytes ffffffffffffef7f"},
     {"@g = global float 0x7FF4000000000000", "bytes 0000a07f"},
     {"@g = global { half, bfloat } { half -2.0, bfloat 0xR3F80 }", "bytes 00c0803f"},
+    {"@g = global { float, float } { float f0x3FB8AA3B, float 1.000000e-01 }", "bytes 3baab83fcdcccc3d"},
+    {"@g = global float 7.038531e-26", "bytes fd43ae15"}, /* by way of a double, it would round twice */
+    {"@g = global <4 x half> <half -inf, half +qnan, half +snan(0x1), half 1.000000e-01>", "bytes 00fc007e017c662e"},
+    {"@g = global bfloat -nan(0x3F)", "bytes ffff"},
     {"@g = global %later zeroinitializer\n%later = type [3 x i64]", "size 24"},
     {"@g = global [2 x ptr] [ptr null, ptr getelementptr (i32, ptr @g, i64 -1)]", "at 8 @g-4"},
     {"@g = global ptr addrspace(3) addrspacecast (ptr null to ptr addrspace(3))", "bytes ffffffff"},
@@ -67,6 +71,8 @@ static const struct {
     uint32_t line, column;
     const char *message;
 } mistakes[] = {
+    {"@g = global half +nan(0x200)", 1, 23, "payload"},
+    {"@g = global half 1.0e+10", 1, 18, "cannot hold"},
     {"#include <stdio.h>", 1, 1, "looks like C"},
     {"/* Adds. */\n__kernel void add() {}", 2, 1, "looks like C"},
     {"\t.text\ns_endpgm", 1, 2, "looks like assembly"},

@@ -56,9 +56,9 @@ static bool find_current(String name, Callee *callee) {
            (is_overloaded(callee->intrinsic) || (ends_in_digit && strchr("ifpv", rest.bytes[1])));
 }
 
-static bool find_former(String name, Callee *callee) {
+static bool find_synonym(String name, Callee *callee) {
     static const struct {
-        char name[32];
+        char name[40];
         uint16_t intrinsic; /* or none, for an atomic */
         uint8_t atomic;
     } rows[] = {
@@ -70,6 +70,9 @@ static bool find_former(String name, Callee *callee) {
         {"experimental.vector.extract", .intrinsic = INTRINSIC_VECTOR_EXTRACT},
         {"experimental.vector.insert", .intrinsic = INTRINSIC_VECTOR_INSERT},
         {"experimental.vector.reverse", .intrinsic = INTRINSIC_VECTOR_REVERSE},
+        /* LLVM 23's. Loads to LDS are always asynchronous in the hardware. */
+        {"amdgcn.global.load.async.lds", .intrinsic = INTRINSIC_AMDGCN_GLOBAL_LOAD_LDS},
+        {"amdgcn.raw.ptr.buffer.load.async.lds", .intrinsic = INTRINSIC_AMDGCN_RAW_PTR_BUFFER_LOAD_LDS},
         {"amdgcn.atomic.inc", .atomic = ATOMIC_UINC_WRAP},
         {"amdgcn.atomic.dec", .atomic = ATOMIC_UDEC_WRAP},
         {"amdgcn.atomic.cond.sub.u32", .atomic = ATOMIC_USUB_COND},
@@ -138,7 +141,7 @@ static const char *suggest(Reader *reader, String name) {
 
 const Callee *callee_from_name(Reader *reader, String name) {
     Callee *callee = NEW(reader->arena, Callee);
-    if (find_current(name, callee) || find_former(name, callee) || find_constrained(reader, name, callee))
+    if (find_current(name, callee) || find_synonym(name, callee) || find_constrained(reader, name, callee))
         return callee;
     const char *near = suggest(reader, name);
     if (near)

@@ -64,8 +64,8 @@ static uint64_t read_hex(Parser *parser, Type type, size_t first) {
     return bits;
 }
 
-/* The digits, without their point, are given to strtod, so that the locale does not matter. */
-static double read_long_decimal(Parser *parser, String digits, int64_t exponent) {
+/* For strtod, the digits go without their point, so that the locale does not matter. */
+static const char *spell_decimal(Parser *parser, String digits, int64_t exponent) {
     Buffer text = {.arena = parser->reader->arena};
     FOR_EACH_INDEX (index, digits.size)
         if (digits.bytes[index] != '.')
@@ -73,7 +73,12 @@ static double read_long_decimal(Parser *parser, String digits, int64_t exponent)
     buffer_append_char(&text, 'e');
     buffer_append_decimal(&text, exponent);
     buffer_append_char(&text, 0);
-    return strtod(text.bytes, NULL);
+    return text.bytes;
+}
+
+static double round_to_16_bits(double number, Type type) {
+    return type.kind == TYPE_BFLOAT ? bfloat_to_double(bfloat_from_double(number))
+                                    : half_to_double(half_from_double(number));
 }
 
 static int64_t read_exponent(Parser *parser, Type type, const char *next, const char *end) {
@@ -106,6 +111,7 @@ static double read_decimal(Parser *parser, Type type) {
     if (!point || point == first)
         fail_for_type(parser, type);
     int64_t exponent = read_exponent(parser, type, next, end) - (next - point - 1);
+    String digits = {first, (size_t)(next - first)};
     double magnitude;
     if (next - first <= EXACT_DIGITS && llabs(exponent) <= EXACT_POWER) {
         /* Both numbers are exact, so one operation rounds correctly. */
@@ -114,17 +120,32 @@ static double read_decimal(Parser *parser, Type type) {
             power *= 10;
         magnitude = exponent < 0 ? (double)whole / power : (double)whole * power;
     } else {
-        magnitude = read_long_decimal(parser, (String){first, (size_t)(next - first)}, exponent);
+        magnitude = strtod(spell_decimal(parser, digits, exponent), NULL);
+    }
+    /* LLVM 23 prints a narrow float with an exponent and as few digits as round to it. */
+    if (next < end && type.bits < 64) {
+        double rounded = type.bits == 16 ? round_to_16_bits(magnitude, type) : (float)magnitude;
+        if (type.bits == 32 && rounded != magnitude)
+            rounded = strtof(spell_decimal(parser, digits, exponent), NULL);
+        magnitude = isinf(rounded) || rounded == 0 ? magnitude : rounded;
     }
     return text.bytes[0] == '-' ? -magnitude : magnitude;
 }
 
+static uint32_t count_fraction_bits(Type type) {
+    return type.kind == TYPE_BFLOAT ? 7 : type.bits == 16 ? 10 : type.bits == 32 ? 23 : DOUBLE_FRACTION_BITS;
+}
+
+static uint64_t infinity_bits(Type type) {
+    return low_bits(type.bits - 1) & ~low_bits(count_fraction_bits(type));
+}
+
 /* A NaN keeps the high bits of its payload. */
 static uint64_t narrow_nan(uint64_t bits, Type type) {
-    uint32_t fraction_bits = type.kind == TYPE_BFLOAT ? 7 : type.bits == 16 ? 10 : 23;
+    uint32_t fraction_bits = count_fraction_bits(type);
     uint64_t fraction = (bits & low_bits(DOUBLE_FRACTION_BITS)) >> (DOUBLE_FRACTION_BITS - fraction_bits);
-    uint64_t exponent = low_bits(type.bits - 1) & ~low_bits(fraction_bits);
-    return bits >> 63 << (type.bits - 1) | exponent | (fraction ? fraction : UINT64_C(1) << (fraction_bits - 1));
+    return bits >> 63 << (type.bits - 1) | infinity_bits(type) |
+           (fraction ? fraction : UINT64_C(1) << (fraction_bits - 1));
 }
 
 /* Narrower floats are written as doubles, which they must equal exactly. */
@@ -145,10 +166,44 @@ static uint64_t narrow(Parser *parser, uint64_t bits, Type type) {
     return bits;
 }
 
+/* Stops at the closing bracket. */
+static uint64_t read_payload(Parser *parser, Type type, uint64_t least, uint64_t limit) {
+    advance(parser);
+    expect(parser, '(');
+    bool is_hex = is_at(parser, TOKEN_FLOAT) && string_starts_with(parser->lexer.token.text, "0x");
+    uint64_t payload = is_hex ? read_hex(parser, type, strlen("0x")) : limit;
+    if (payload < least || payload >= limit)
+        parser_fail_expecting(parser, "a NaN's payload, in hexadecimal");
+    advance(parser);
+    if (!is_at(parser, ')'))
+        parser_fail_expecting(parser, "')'");
+    return payload;
+}
+
+/* LLVM 23's "+inf", "-qnan", "+nan(0x1)" and "+snan(0x1)". */
+static uint64_t read_named_float(Parser *parser, Type type) {
+    String text = parser->lexer.token.text, name = {text.bytes + 1, text.size - 1};
+    uint64_t bits = (uint64_t)(text.bytes[0] == '-') << (type.bits - 1) | infinity_bits(type);
+    uint64_t quiet = UINT64_C(1) << (count_fraction_bits(type) - 1);
+    if (string_is(name, "inf"))
+        return bits;
+    if (string_is(name, "qnan"))
+        return bits | quiet;
+    if (string_is(name, "nan"))
+        return bits | quiet | read_payload(parser, type, 0, quiet);
+    if (string_is(name, "snan"))
+        return bits | read_payload(parser, type, 1, quiet);
+    fail_for_type(parser, type);
+}
+
 static uint64_t read_float(Parser *parser, Type type) {
     String text = parser->lexer.token.text;
+    if (is_at(parser, TOKEN_WORD) && string_starts_with(text, "f0x") && text.size == strlen("f0x") + type.bits / 4)
+        return read_hex(parser, type, strlen("f0x"));
     if (!is_at(parser, TOKEN_FLOAT))
         fail_for_type(parser, type);
+    if ((text.bytes[0] == '+' || text.bytes[0] == '-') && text.size > 1 && text.bytes[1] > '9')
+        return read_named_float(parser, type);
     if (type.bits == 16 && string_starts_with(text, type.kind == TYPE_BFLOAT ? "0xR" : "0xH"))
         return read_hex(parser, type, strlen("0xH"));
     bool is_hex = string_starts_with(text, "0x");

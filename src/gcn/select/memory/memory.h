@@ -25,6 +25,7 @@ MachineOperand emit_atomic(Selector *selector, const Value *atomic, uint32_t ope
 void order_before(Selector *selector, const Value *access, Fields *fields);
 void order_after(Selector *selector, const Value *access);
 void select_fence(Selector *selector, const Value *fence);
+void await_all_loads(Selector *selector);
 /* No code, but no access moves across it. */
 void keep_memory_order(Selector *selector);
 /* Applies the last argument of a buffer or image intrinsic. */

@@ -105,6 +105,10 @@ static void emit_waits(Selector *selector, uint32_t awaited) {
 
 /* Waits until earlier accesses of these kinds to `memory` can be seen throughout the scope. LDS keeps its own accesses
  * in order, so it needs a wait only against other memory. */
+void await_all_loads(Selector *selector) {
+    emit_waits(selector, AWAIT_LOADS);
+}
+
 static void await_memory(Selector *selector, Synchronisation sync, uint32_t memory, uint32_t kinds) {
     uint32_t awaited = 0;
     if (memory & (GLOBAL_MEMORY | PRIVATE_MEMORY) && leaves_first_cache(selector, sync.scope))
