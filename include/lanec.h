@@ -43,7 +43,7 @@ LANEC_API void lanec_options_destroy(lanec_options *options);
  * Returns false for an unknown name, and where memory has run out. A bad value fails the call that uses it. */
 LANEC_API bool lanec_options_set(lanec_options *options, const char *name, const char *value);
 
-/* Gives the assembler a file for .include or .incbin, or returns false. The bytes are copied at once. */
+/* Gives a file for .include, .incbin or a report's source lines, or returns false. The bytes are copied at once. */
 typedef bool lanec_file_reader(void *data, const char *name, const void **bytes, size_t *size);
 LANEC_API void lanec_options_set_file_reader(lanec_options *options, lanec_file_reader *reader, void *data);
 
@@ -95,6 +95,8 @@ LANEC_API const void *lanec_result_output(const lanec_result *result, size_t *si
 LANEC_API const lanec_diagnostic *lanec_result_diagnostic(const lanec_result *result, size_t index);
 /* The text that "print-after" and "time-passes" ask for. */
 LANEC_API const char *lanec_result_log(const lanec_result *result);
+/* The page of HTML that "report" asks for. The library does not read that option's value. */
+LANEC_API const char *lanec_result_report(const lanec_result *result, size_t *size);
 LANEC_API void lanec_result_destroy(lanec_result *result);
 
 /* ---- Operations. Each takes NULL for default options. ---- */

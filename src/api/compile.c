@@ -4,6 +4,7 @@
 #include "asm/assembler.h"
 #include "asm/listing.h"
 #include "gcn/output/output.h"
+#include "gcn/report/page.h"
 #include "middle/middle.h"
 #include "object/globals.h"
 #include "r600/r600.h"
@@ -49,6 +50,7 @@ static void read_options(Compilation *compilation) {
         .verifies = option_switch(context, options, OPTION_VERIFY),
         .contracts = option_choice(context, options, OPTION_FP_CONTRACT, 0) == CONTRACT_FAST,
         .lists = job_filetype(compilation->job) == FILETYPE_ASSEMBLY,
+        .reports = options->values[OPTION_REPORT].bytes != NULL,
         .cycle_counter = (CycleCounter)option_choice(context, options, OPTION_CYCLE_COUNTER, CYCLE_COUNTER_DEFAULT),
         .sgpr_limit = (uint32_t)option_number(context, options, OPTION_SGPR_LIMIT, 0, MOST_REGISTERS),
         .vgpr_limit = (uint32_t)option_number(context, options, OPTION_VGPR_LIMIT, 0, MOST_REGISTERS),
@@ -167,6 +169,23 @@ static void list_object(const Compilation *compilation, ObjectFile *object) {
         list_assembly(object, &(ListingOptions){.bodies = bodies, .body_count = object->symbols.count});
 }
 
+static String read_source(void *data, const char *path) {
+    const Job *job = data;
+    const void *bytes;
+    size_t size;
+    if (!job->options->file_reader || !job->options->file_reader(job->options->file_reader_data, path, &bytes, &size))
+        return STRING("");
+    return string_copy(job->context->arena, (String){bytes, size});
+}
+
+static void write_report(const Compilation *compilation) {
+    Job *job = compilation->job;
+    if (target_is_r600(compilation->targets.shared))
+        context_fail(job->context, NO_LOCATION, "-report is not supported for R600");
+    Places places = places_create(job->context, compilation->module, read_source, job);
+    job->report = gcn_report_page(&places, compilation->outputs, compilation->functions.count);
+}
+
 static void write_output(void *data) {
     Compilation *compilation = data;
     Job *job = compilation->job;
@@ -187,6 +206,8 @@ static void write_output(void *data) {
     if (compilation->options.lists && !job->context->error_count)
         list_object(compilation, object);
     job_write_object(job, object);
+    if (compilation->options.reports)
+        write_report(compilation);
     finish_step(compilation, "output");
 }
 

@@ -61,9 +61,17 @@ bool lanec_result_succeeded(const lanec_result *result) {
     return result && !result->has_failed;
 }
 
+static const char *hand_over(String string, size_t *size) {
+    *size = string.size;
+    return string.size ? string.bytes : "";
+}
+
 const void *lanec_result_output(const lanec_result *result, size_t *size) {
-    *size = result ? result->job.output.size : 0;
-    return *size ? result->job.output.bytes : "";
+    return hand_over(result ? result->job.output : STRING(""), size);
+}
+
+const char *lanec_result_report(const lanec_result *result, size_t *size) {
+    return hand_over(result ? result->job.report : STRING(""), size);
 }
 
 const lanec_diagnostic *lanec_result_diagnostic(const lanec_result *result, size_t index) {

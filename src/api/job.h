@@ -11,6 +11,7 @@ typedef struct {
     size_t input_count;
     const void *request; /* the operation's own */
     String output;       /* in the context's memory */
+    String report;       /* likewise */
     Buffer log;
 } Job;
 

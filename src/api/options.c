@@ -37,6 +37,8 @@ static const lanec_option_info option_rows[] = {
     [OPTION_PRINT_AFTER] = {"print-after", "PASS", "prints the code after that pass", LANEC_COMPILE},
     [OPTION_PRINT_AFTER_ALL] = {"print-after-all", NULL, "prints the code after every pass", LANEC_COMPILE},
     [OPTION_TIME_PASSES] = {"time-passes", NULL, "prints the time that each pass took", LANEC_COMPILE},
+    [OPTION_REPORT] = {"report", "FILE.html", "draws register pressure, and lists live values and spills",
+                       LANEC_COMPILE},
     [OPTION_SGPR_LIMIT] = {"sgpr-limit", "N", "uses at most so many scalar registers", LANEC_COMPILE},
     [OPTION_VGPR_LIMIT] = {"vgpr-limit", "N", "uses at most so many vector registers", LANEC_COMPILE},
     [OPTION_SHOW_ENCODING] = {"show-encoding", NULL, "prints each instruction's bytes",

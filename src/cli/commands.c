@@ -30,10 +30,16 @@ static bool read_included(void *data, const char *name, const void **bytes, size
     return is_found;
 }
 
-static bool deliver(const lanec_result *result, const char *path) {
+static bool write_report(const lanec_result *result, const char *path) {
+    size_t size;
+    const char *page = lanec_result_report(result, &size);
+    return write_output(path, page, size);
+}
+
+static bool deliver(const lanec_result *result, const char *path, const char *report_path) {
     size_t size;
     const void *bytes = lanec_result_output(result, &size);
-    bool has_succeeded = report_result(result);
+    bool has_succeeded = report_result(result) && (!report_path || write_report(result, report_path));
     /* Like llvm-mc, show the text that was made in spite of errors; a file gets all or nothing. */
     if (!has_succeeded && strcmp(path, "-") != 0)
         return false;
@@ -61,7 +67,7 @@ static bool perform(const Arguments *arguments, Operation *operation, size_t mos
         IncludeSearch search = {.folders = &arguments->include_folders};
         lanec_options_set_file_reader(arguments->options, read_included, &search);
         lanec_result *result = operation(arguments->options, inputs, count);
-        is_good = deliver(result, arguments->output ? arguments->output : default_output);
+        is_good = deliver(result, arguments->output ? arguments->output : default_output, arguments->report);
         lanec_result_destroy(result);
         free_input(&search.last);
     }

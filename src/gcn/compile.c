@@ -13,11 +13,12 @@
 #include "gcn/registers/assign.h"
 #include "gcn/registers/budget.h"
 #include "gcn/registers/spill.h"
+#include "gcn/report/pressure.h"
 #include "gcn/schedule/schedule.h"
 #include "gcn/select/select.h"
 #include "gcn/verify.h"
 
-typedef enum { ALWAYS, OPTIMISING } Runs;
+typedef enum { ALWAYS, OPTIMISING, REPORTING } Runs;
 typedef enum { FORM_SSA, FORM_ASSIGNED, FORM_HARDWARE } Form;
 
 typedef struct {
@@ -42,8 +43,10 @@ static const Pass passes[] = {
     {"budget",      gcn_plan_budget,           ALWAYS,     FORM_SSA},
     {"order-hints", gcn_follow_order_hints,    OPTIMISING, FORM_SSA},
     {"pressure",    gcn_lower_pressure,        OPTIMISING, FORM_SSA},      /* may raise the occupancy */
+    {"wanted",      gcn_report_wanted,         REPORTING,  FORM_SSA},
     {"spill",       gcn_spill,                 ALWAYS,     FORM_SSA},
     {"schedule",    gcn_hoist_loads,           OPTIMISING, FORM_SSA},      /* reloads are loads too */
+    {"final",       gcn_report_final,          REPORTING,  FORM_SSA},
     {"assign",      gcn_assign_registers,      ALWAYS,     FORM_ASSIGNED},
     {"expand",      gcn_expand,                ALWAYS,     FORM_HARDWARE},
     {"branches",    gcn_lay_out_branches,      ALWAYS,     FORM_HARDWARE},
@@ -86,8 +89,9 @@ CompiledFunction *gcn_compile(Function *source, const GcnOptions *options, Arena
     ARRAY_RESERVE(function.arena, function.temps, source->value_count);
     machine_add_temp(&function, BANK_VECTOR); /* NO_TEMP */
     machine_create_blocks(&function);
+    const bool is_wanted[] = {[ALWAYS] = true, [OPTIMISING] = options->level > 0, [REPORTING] = options->reports};
     FOR_EACH_INDEX (index, COUNT_OF(passes))
-        if (passes[index].runs == ALWAYS || options->level > 0)
+        if (is_wanted[passes[index].runs])
             run_pass(&function, &passes[index]);
     return function.compiled;
 }

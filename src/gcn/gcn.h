@@ -14,6 +14,7 @@ typedef struct {
     bool verifies;  /* after every pass */
     bool contracts; /* -fp-contract=fast */
     bool lists;     /* makes assembly text besides the code */
+    bool reports;   /* records register pressure */
     CycleCounter cycle_counter;
     uint32_t sgpr_limit, vgpr_limit; /* where not 0, shrinks the register file, so that small kernels spill */
     /* Turns inline assembly, with its operands filled in, into code. */
@@ -61,6 +62,7 @@ typedef struct {
     uint32_t sgpr_spills, vgpr_spills;
     uint32_t stack_bytes; /* for each lane */
     bool has_dynamic_stack;
+    struct PressureReport *pressure; /* where it is asked for */
 
     /* Of an entry point. */
     uint32_t inputs; /* bits by Input: those that the descriptor must enable */

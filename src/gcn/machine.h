@@ -304,4 +304,5 @@ static inline SourceLocation machine_location(const MachineFunction *function, c
     FOR_EACH_TEMP (temp, machine_source(instruction, 0), (instruction)->source_count)
 // NOLINTEND(bugprone-macro-parentheses)
 
+const char *machine_mnemonic(const MachineFunction *function, const MachineInstruction *instruction);
 void machine_print(Buffer *out, const MachineFunction *function);

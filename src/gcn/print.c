@@ -26,6 +26,11 @@ static const char *const pseudo_names[PSEUDO_END - OPCODE_COUNT] = {
     [PSEUDO_PARALLEL_COPY - OPCODE_COUNT] = "parallel_copy",
 };
 
+const char *machine_mnemonic(const MachineFunction *function, const MachineInstruction *instruction) {
+    uint32_t opcode = instruction->opcode;
+    return opcode < OPCODE_COUNT ? isa_mnemonic(function->target, (Opcode)opcode) : pseudo_names[opcode - OPCODE_COUNT];
+}
+
 static void print_register(Buffer *out, uint32_t reg) {
     if (reg >= REGISTER_A0)
         buffer_format(out, "a%u", reg - REGISTER_A0);
@@ -77,12 +82,10 @@ static void print_operands(Buffer *out, const MachineFunction *function, const M
 static void print_code(Buffer *out, const MachineFunction *function, MachineCode code) {
     FOR_EACH_INDEX (index, code.count) {
         const MachineInstruction *instruction = code.items[index];
-        uint32_t opcode = instruction->opcode;
         buffer_append_text(out, "   ");
         print_operands(out, function, instruction->operands, instruction->result_count);
         buffer_append_text(out, instruction->result_count ? " = " : " ");
-        buffer_append_text(out, opcode < OPCODE_COUNT ? isa_mnemonic(function->target, (Opcode)opcode)
-                                                      : pseudo_names[opcode - OPCODE_COUNT]);
+        buffer_append_text(out, machine_mnemonic(function, instruction));
         print_operands(out, function, machine_source(instruction, 0), instruction->source_count);
         if (instruction->fields.immediate)
             buffer_format(out, " immediate:%d", instruction->fields.immediate);
