@@ -26,8 +26,15 @@ foreach(kind shared static)
     add_library(lanec::${kind} ALIAS lanec_${kind})
 endforeach()
 set_target_properties(lanec_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+if(SKBUILD)
+    target_link_options(lanec_shared PRIVATE -s)
+endif()
 
-install(TARGETS lanec)
+# A wheel cannot hold symbolic links, so the Python package gets the library under its plain name.
+install(PROGRAMS $<TARGET_FILE:lanec_shared> DESTINATION lanec RENAME liblanec.so COMPONENT python EXCLUDE_FROM_ALL)
+
+set_target_properties(lanec PROPERTIES EXPORT_NAME program)
+install(TARGETS lanec EXPORT lanec)
 install(FILES ${CMAKE_BINARY_DIR}/lanec-llc ${CMAKE_BINARY_DIR}/lanec-mc TYPE BIN)
 install(FILES include/lanec.h TYPE INCLUDE)
 install(FILES packaging/lanec.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
@@ -37,7 +44,8 @@ set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/lanec)
 install(TARGETS lanec_shared lanec_static EXPORT lanec)
 install(EXPORT lanec NAMESPACE lanec:: FILE lanec-targets.cmake DESTINATION ${package_folder})
 write_basic_package_version_file(lanec-config-version.cmake COMPATIBILITY SameMajorVersion)
-install(FILES packaging/lanec-config.cmake ${CMAKE_BINARY_DIR}/lanec-config-version.cmake DESTINATION ${package_folder})
+install(FILES packaging/lanec-config.cmake packaging/lanec-code-object.cmake ${CMAKE_BINARY_DIR}/lanec-config-version.cmake
+        DESTINATION ${package_folder})
 
 # The paths in lanec.pc are relative to it, so they hold under any prefix.
 file(RELATIVE_PATH include_from_library ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})

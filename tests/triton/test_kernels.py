@@ -34,6 +34,7 @@ class Kernel:
 
     program: Path
     ir: str
+    cpu: str
 
     def __call__(self, programs, *arguments):
         """Launches so many programs. Arrays are changed in place."""
@@ -122,7 +123,7 @@ def check_matmul_fp8(kernel, random):
     m, n, k = 80, 96, 272
     a, b, out = random_fp8(random, (m, k)), random_fp8(random, (k, n)), np.zeros((m, n), np.float32)
     kernel([tiles(m, 64), tiles(n, 64)], a, b, out, m, n, k)
-    bias = 8 if kernel.ir.startswith("; gfx942") else 7
+    bias = 8 if kernel.cpu == "gfx942" else 7
     np.testing.assert_array_equal(out, small_floats(a, 4, 3, bias) @ small_floats(b, 4, 3, bias))
 
 
@@ -203,4 +204,4 @@ def test_kernel_gives_numpys_answer(compile_module, module, tmp_path):
     source, program = tmp_path / "kernel.ll", tmp_path / "kernel.hsaco"
     source.write_text(MODULES[module])
     compile_module(source, Path(module).parent, program)
-    CHECKS[Path(module).stem](Kernel(program, MODULES[module]), np.random.default_rng(1))
+    CHECKS[Path(module).stem](Kernel(program, MODULES[module], Path(module).parent.name), np.random.default_rng(1))

@@ -1,0 +1,65 @@
+"""lanec as Triton's code generator, assembler and linker for AMD GPUs.
+
+    import lanec.triton
+    lanec.triton.enable()
+
+Triton still makes and optimises the LLVM IR. Its stages "amdgcn" and "hsaco" become lanec's.
+"""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from triton import knobs
+from triton.backends.amd.compiler import HIPBackend
+
+from ._library import fingerprint
+from ._operations import assemble, compile
+
+KERNEL_NAME = re.compile(r"^define [^@\n]*amdgpu_kernel [^@\n]*@([\w.$]+)", re.MULTILINE)
+
+
+def make_assembly(ir: str, metadata: dict[str, Any], options: Any) -> str:
+    (metadata["name"],) = KERNEL_NAME.findall(ir)
+    contraction = "fast" if options.enable_fp_fusion else "on"
+    assembly = compile(ir, cpu=options.arch, filetype="asm", fp_contract=contraction).decode()
+    if knobs.amd.dump_amdgcn:
+        print(assembly)
+    return assembly
+
+
+class StagesHook:
+    """Triton calls it with no arguments for a cache key, and otherwise with the stages of one compilation."""
+
+    def __init__(self) -> None:
+        self.other_hook: Callable[..., Any] | None = knobs.runtime.add_stages_inspection_hook
+        self.backend_hash = HIPBackend.hash
+        self.key = f"lanec-{fingerprint()}"
+
+    def __call__(self, *arguments: Any) -> tuple[str, str] | None:
+        if not arguments:
+            key, digest = self.other_hook() if self.other_hook else ("", "")
+            return key + self.key, digest + self.key
+        backend, stages, options = arguments[:3]
+        if isinstance(backend, HIPBackend):
+            stages["amdgcn"] = lambda ir, metadata: make_assembly(ir, metadata, options)
+            stages["hsaco"] = lambda assembly, metadata: assemble(assembly, cpu=options.arch)
+        if self.other_hook:
+            self.other_hook(*arguments)
+        return None
+
+
+def enable() -> None:
+    """From now on, Triton compiles for AMD GPUs with lanec, and caches that code apart from LLVM's."""
+    if isinstance(knobs.runtime.add_stages_inspection_hook, StagesHook):
+        return
+    hook = knobs.runtime.add_stages_inspection_hook = StagesHook()
+    # Triton 3.6 does not ask the hook for a key, and neither does the autotuner's cache of timings.
+    HIPBackend.hash = lambda backend: hook.backend_hash(backend) + hook.key
+
+
+def disable() -> None:
+    """Gives Triton its own back end again."""
+    if isinstance(hook := knobs.runtime.add_stages_inspection_hook, StagesHook):
+        knobs.runtime.add_stages_inspection_hook = hook.other_hook
+        HIPBackend.hash = hook.backend_hash

@@ -1,0 +1,64 @@
+"""examples/clang, built with an installed lanec and Debian's device libraries, and the way in which Julia calls llc."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from programs import HSA, LANEC, run
+
+import lanec
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
+
+@pytest.fixture(autouse=True)
+def without_preloaded_sanitizer(monkeypatch):
+    monkeypatch.delenv("LD_PRELOAD", raising=False)
+
+
+@pytest.fixture
+def build(tmp_path):
+    """Builds a copy of the example in a folder of that name."""
+    if not (shutil.which("clang-22") and Path("/usr/include/hip/hip_runtime.h").exists()):
+        pytest.skip("needs clang-22, rocm-device-libs and libamdhip64-dev")
+    run("cmake", "--install", LANEC.parent, "--prefix", tmp_path / "prefix")
+
+    def build_in(name, cpu):
+        source = shutil.copytree(EXAMPLES / "clang", tmp_path / name)
+        run("cmake", "-GNinja", source, "-B", source / "out", f"-DCMAKE_PREFIX_PATH={tmp_path}/prefix", f"-DGPU={cpu}")
+        run("cmake", "--build", source / "out")
+        return source / "out/waves.hsaco", source / "out/sums.hsaco"
+
+    return build_in
+
+
+@pytest.mark.parametrize("cpu", ["gfx803", "gfx942", "gfx1100"])
+def test_opencl_and_hip_run(build, cpu):
+    waves, sums = build("kernels", cpu)
+    x, out, total = np.arange(512, dtype=np.float32), np.zeros(512, np.float32), np.zeros(1, np.float32)
+    lanec.run(waves, "waves", out, np.float32(0.125), grid=512, group=64)
+    np.testing.assert_allclose(out, np.sin(x / 8) * np.exp(-x / 80), rtol=1e-5)
+    lanec.run(sums, "sums", x, total, grid=512, group=128, races=True)
+    np.testing.assert_allclose(total, np.sqrt(x).sum(dtype=float), rtol=1e-6)
+
+
+def test_the_output_does_not_depend_on_the_folder(build):
+    for one, other in zip(build("here", "gfx1030"), build("some other place", "gfx1030"), strict=True):
+        assert one.read_bytes() == other.read_bytes()
+
+
+@pytest.mark.parametrize("version", [15, 19, 22])
+def test_julias_command_line(version, tmp_path):
+    """GPUCompiler.jl writes bitcode and runs llc on it. AMDGPU.jl then links the object."""
+    if not shutil.which(f"llvm-as-{version}"):
+        pytest.skip(f"needs llvm-{version}")
+    bitcode, relocatable, program = tmp_path / "in.bc", tmp_path / "out.o", tmp_path / "out.hsaco"
+    declarations = "".join(f"declare i32 @llvm.amdgcn.{name}.id.x()\n" for name in ["workgroup", "workitem"])
+    run(f"llvm-as-{version}", "-o", bitcode, stdin=(EXAMPLES / "squares.ll").read_text() + declarations)
+    flags = [f"-mtriple={HSA}", "-mcpu=gfx90a", "-mattr=+sramecc,-xnack", "--relocation-model=pic", "-filetype=obj"]
+    run(LANEC.with_name("lanec-llc"), bitcode, *flags, "-o", relocatable)
+    run(LANEC, "link", "-shared", "-o", program, relocatable)
+    out = np.zeros(8, np.uint32)
+    lanec.run(program, "squares", out, np.uint32(1), grid=8, group=8)
+    assert list(out) == [1, 2, 5, 10, 17, 26, 37, 50]

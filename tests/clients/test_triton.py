@@ -1,0 +1,73 @@
+"""Triton itself, with lanec enabled, on the kernels and checks of tests/triton."""
+
+import runpy
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import lanec
+
+pytest.importorskip("triton.compiler", reason="scripts/test-clients installs it")
+
+from generate import KERNELS
+from test_kernels import CHECKS
+from triton import knobs
+
+import lanec.triton
+
+CPUS = ["gfx90a", "gfx942", "gfx950", "gfx1100", "gfx1201"]
+
+
+@pytest.fixture(autouse=True)
+def enabled(tmp_path, monkeypatch):
+    monkeypatch.setenv("TRITON_CACHE_DIR", str(tmp_path))
+    lanec.triton.enable()
+    yield
+    lanec.triton.disable()
+
+
+class Launcher:
+    """What the checks take for a kernel."""
+
+    def __init__(self, compiled):
+        self.compiled, self.cpu = compiled, compiled.metadata.arch
+
+    def __call__(self, programs, *arguments):
+        metadata = self.compiled.metadata
+        group, scalars = metadata.num_warps * metadata.warp_size, {int: np.int32, float: np.float32}
+        arguments = [scalars.get(type(argument), np.asarray)(argument) for argument in arguments]
+        arguments += [None, None, lanec.Local(metadata.shared)]
+        grid = [programs[0] * group, *programs[1:]]
+        lanec.run(self.compiled.asm["hsaco"], metadata.name, *arguments, grid=grid, group=group, races=True)
+
+
+@pytest.mark.parametrize(("name", "cpu"), [(name, cpu) for name in KERNELS for cpu in KERNELS[name].only or CPUS])
+def test_kernel_gives_numpys_answer(name, cpu):
+    compiled = KERNELS[name].compile(cpu)
+    CHECKS[name](Launcher(compiled), np.random.default_rng(1))
+    lanec.check(compiled.asm["hsaco"])
+
+
+def test_the_cache_keeps_the_two_compilers_apart():
+    ours = KERNELS["vector_add"].compile("gfx942")
+    lanec.triton.disable()
+    theirs = KERNELS["vector_add"].compile("gfx942")
+    lanec.triton.enable()
+    assert KERNELS["vector_add"].compile("gfx942").hash == ours.hash != theirs.hash
+    assert ours.asm["hsaco"] == lanec.assemble(ours.asm["amdgcn"]) != theirs.asm["hsaco"]
+
+
+def test_an_earlier_hook_still_runs(monkeypatch):
+    calls = []
+    lanec.triton.disable()
+    monkeypatch.setattr(knobs.runtime, "add_stages_inspection_hook", lambda *words: calls.append(words) or ("a", "b"))
+    lanec.triton.enable()
+    KERNELS["vector_add"].compile("gfx1100")
+    lanec.triton.disable()
+    assert "hsaco" in calls[-1][1]
+
+
+def test_example(capsys):
+    runpy.run_path(str(Path(__file__).parents[2] / "examples/triton_add.py"))
+    assert capsys.readouterr().out == "[1016. 1018. 1020. 1022.]\n"
