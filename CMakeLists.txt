@@ -18,6 +18,11 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_definitions(_POSIX_C_SOURCE=200809L)
 # Constant folding and the emulator round after every operation, as the IR and the GPU do.
 add_compile_options(-Wall -Wextra -ffp-contract=off)
+if(CMAKE_BUILD_TYPE STREQUAL Release AND CMAKE_C_COMPILER_ID STREQUAL GNU)
+    # The passes are many small functions in many files. Sealing the library optimises them as one.
+    set(lanec_whole_program -flto=auto)
+    set(lanec_sealing_options -O2 -flto=auto -flinker-output=nolto-rel)
+endif()
 if(LANEC_WERROR)
     add_compile_options(-Werror)
 endif()

@@ -7,7 +7,7 @@ include(CMakePackageConfigHelpers)
 set(sealed_object ${CMAKE_BINARY_DIR}/lanec_sealed.o)
 add_custom_command(
     OUTPUT ${sealed_object}
-    COMMAND ${CMAKE_C_COMPILER} -r -nostdlib -o ${sealed_object}
+    COMMAND ${CMAKE_C_COMPILER} ${lanec_sealing_options} -r -nostdlib -o ${sealed_object}
             -Wl,--whole-archive $<TARGET_FILE:lanec_core> -Wl,--no-whole-archive ${MSGPACK_LIBRARY} ${YAML_LIBRARY}
     COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=lanec_* ${sealed_object}
     DEPENDS lanec_core

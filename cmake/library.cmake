@@ -10,11 +10,12 @@ file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
 list(FILTER library_sources EXCLUDE REGEX "/src/(cli|isa/generator)/")
 add_library(lanec_core STATIC ${library_sources})
 target_link_libraries(lanec_core PUBLIC ${lanec_dependencies})
+target_compile_options(lanec_core PRIVATE ${lanec_whole_program})
 include(cmake/tables.cmake)
 
 file(GLOB program_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(lanec ${program_sources})
-target_link_libraries(lanec PRIVATE lanec_core)
+target_link_libraries(lanec PRIVATE $<IF:$<BOOL:${lanec_whole_program}>,lanec_static,lanec_core>)
 if(NOT LANEC_SANITIZE)
     # Loading shared libraries would take longer than compiling a small kernel.
     target_link_options(lanec PRIVATE -static)

@@ -31,7 +31,9 @@ static bool is_repeat(HazardFindings found, uint32_t first, uint32_t index) {
         const HazardFinding *rival = &found.items[other];
         bool is_stronger =
             rival->wait_states == own->wait_states ? other < index : rival->wait_states > own->wait_states;
-        if (rival->hazard == own->hazard && is_stronger)
+        if (rival->hazard->is_precaution != own->hazard->is_precaution)
+            is_stronger = own->hazard->is_precaution;
+        if (is_stronger && strcmp(rival->hazard->name, own->hazard->name) == 0)
             return true;
     }
     return false;

@@ -13,7 +13,9 @@ static const struct {
     [TALLY_LDS] = {S_WAIT_DSCNT, 63},    [TALLY_SCALAR] = {S_WAIT_KMCNT, 31},     [TALLY_EXPORT] = {S_WAIT_EXPCNT, 7},
 };
 
-LoadPath load_path(const Instruction *instruction) {
+LoadPath load_path(const Target *target, const Instruction *instruction) {
+    if (target->generation < GFX10)
+        return PATH_PLAIN;
     switch (instruction->opcode) {
     case IMAGE_BVH_INTERSECT_RAY:
     case IMAGE_BVH64_INTERSECT_RAY:
@@ -42,7 +44,7 @@ static uint32_t vector_memory_streams(const Target *target, const CodeItem *item
         return 1U << STREAM_ANY_LOAD | 1U << STREAM_ANY_LDS;
     uint32_t streams = (item->kinds & IS(FLAT)) && target->generation > GFX9 ? 1U << STREAM_LDS : 0;
     if (counts_as_load(target, item))
-        streams |= 1U << (target->generation >= GFX12 ? by_path[load_path(item->instruction)] : STREAM_LOAD);
+        streams |= 1U << (target->generation >= GFX12 ? by_path[load_path(target, item->instruction)] : STREAM_LOAD);
     if (target->generation == GFX6 && (item->kinds & IS(STORE)))
         streams |= 1U << STREAM_LATE_READ;
     return streams;

@@ -32,10 +32,10 @@ typedef struct {
     uint8_t most_left[TALLY_COUNT];
 } TallyLimits;
 
-/* Loads of different paths pass the counter in order, but may write their registers out of order. */
+/* From GFX10, loads of different paths pass the counter in order, but may write their registers out of order. */
 typedef enum { PATH_PLAIN, PATH_SAMPLER, PATH_RAY } LoadPath;
 
-LoadPath load_path(const Instruction *instruction);
+LoadPath load_path(const Target *target, const Instruction *instruction);
 
 /* A bit for each Stream that the instruction joins. */
 uint32_t streams_of(const Target *target, const CodeItem *item);

@@ -70,8 +70,8 @@ static bool arrives_later(const Target *target, const Pending *pending, const Co
     uint32_t streams = streams_of(target, item) & ~(1U << STREAM_LATE_READ);
     if (streams != 1U << pending->stream || pending->stream >= FIRST_UNORDERED_STREAM)
         return false;
-    return !(item->kinds & ANY_VMEM) ||
-           (target_has(target, FEATURE_VMEM_WRITE_VGPR_IN_ORDER) && pending->path == load_path(item->instruction));
+    return !(item->kinds & ANY_VMEM) || (target_has(target, FEATURE_VMEM_WRITE_VGPR_IN_ORDER) &&
+                                         pending->path == load_path(target, item->instruction));
 }
 
 static bool find_lapse(const Watcher *watcher, const Pending *pending, const Touches *touches, Lapse *lapse) {
@@ -135,7 +135,7 @@ static void join_stream(Watcher *watcher, Stream stream, uint32_t item_index, co
         if ((touch->uses & held) && (stream == STREAM_SCALAR || (touch->file & VECTOR_FILES)))
             add_pending(watcher->arena, list,
                         (Pending){touch->reg, (uint16_t)(touch->reg + touch->width), (uint8_t)stream,
-                                  (uint8_t)load_path(item->instruction), 0, item_index});
+                                  (uint8_t)load_path(watcher->graph->target, item->instruction), 0, item_index});
     }
 }
 

@@ -155,6 +155,10 @@ typedef enum {
     FLAG_NOT_PRIVATE = 1 << 21, /* of a flat access */
     /* Set by divergence analysis: lanes may disagree on this value, or on this branch. */
     FLAG_DIVERGENT = 1 << 22,
+    /* Of what was an llvm.experimental.constrained call. With neither of the other two, it rounds to nearest. */
+    FLAG_CONSTRAINED = 1 << 23,
+    FLAG_DYNAMIC_ROUNDING = 1 << 24,
+    FLAG_DIRECTED_ROUNDING = 1 << 25,
 } ValueFlag;
 
 typedef enum {

@@ -50,7 +50,9 @@ struct Global {
     AddressSpace space;
     uint32_t alignment;
     bool is_defined, is_constant, is_dso_local, is_externally_initialised;
-    bool is_kept; /* by llvm.used or llvm.compiler.used */
+    bool is_kept;     /* by llvm.used or llvm.compiler.used */
+    bool has_address; /* of LDS or GDS, from !absolute_symbol */
+    uint32_t address;
 
     Function *function;
     uint64_t size;
@@ -170,6 +172,7 @@ struct Function {
     uint32_t required_group_size[3], group_size_hint[3]; /* zeros where not given */
     uint32_t least_group_size, most_group_size;
     bool flushes_float_denormals, flushes_other_denormals;
+    uint32_t lds_kernel_id; /* of a kernel whose LDS was laid out by LLVM */
 
     Value **arguments;
     Block *first_block, *last_block;   /* the first is the entry, and has no predecessors */
@@ -210,6 +213,7 @@ struct Module {
     uint32_t code_object_version; /* 0 where not given */
     uint32_t opencl_version[2]; /* zeros where not given */
     ARRAY(String) printf_formats;
+    bool minds_float_modes; /* it has a constrained operation, or one that may set the mode */
 
     ARRAY(Global *) globals;
     StringMap globals_by_name;

@@ -30,10 +30,8 @@ static void find_divergence(Function *function, const MiddleOptions *options) {
 }
 
 static const ModulePass module_passes[] = {
-    {"variadics", lower_variadic_functions},
-    {"inline", optimise_inline},
-    {"interface", lower_module_interface},
-    {"last-calls", optimise_last_calls},
+    {"float-modes", lower_float_modes},    {"variadics", lower_variadic_functions}, {"inline", optimise_inline},
+    {"interface", lower_module_interface}, {"last-calls", optimise_last_calls},
 };
 
 /* clang-format off */

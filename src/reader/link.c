@@ -67,9 +67,10 @@ static bool lists_kept_globals(const Symbol *symbol) {
 
 static void declare(Reader *reader, Symbol *symbol) {
     Module *module = reader->module;
-    /* A list of kept globals is read like any variable, but is no part of the module. */
-    Global *global = lists_kept_globals(symbol) ? NEW(reader->arena, Global)
-                                                : module_add_global(module, choose_name(reader, symbol));
+    /* A list of kept globals or of constructors is read like any variable, but is no part of the module. */
+    Global *global = lists_kept_globals(symbol) || lists_constructors(symbol)
+                         ? NEW(reader->arena, Global)
+                         : module_add_global(module, choose_name(reader, symbol));
     global->kind = symbol->kind;
     global->location = symbol->location;
     global->is_defined = symbol->is_defined;
@@ -106,8 +107,7 @@ Global *link_use(Symbol *symbol) {
 /* Such as llvm.global.annotations. */
 static bool is_for_other_tools(const Symbol *symbol) {
     return symbol->linkage == LINKAGE_APPENDING && string_starts_with(symbol->name, "llvm.") &&
-           !lists_kept_globals(symbol) && !string_is(symbol->name, "llvm.global_ctors") &&
-           !string_is(symbol->name, "llvm.global_dtors");
+           !lists_kept_globals(symbol) && !lists_constructors(symbol);
 }
 
 /* Kind by kind, as bitcode lists them, so that the module's order does not depend on the format. */
@@ -144,11 +144,6 @@ void link_define_wanted(Reader *reader) {
         if (lists_kept_globals(symbol))
             FOR_EACH_INDEX (entry, symbol->global->references.count)
                 symbol->global->references.items[entry].target->is_kept = true;
-        else if (symbol->linkage == LINKAGE_APPENDING && symbol->global->references.count &&
-                 string_starts_with(symbol->name, "llvm."))
-            context_fail(reader->context, symbol->location,
-                         "global constructors and destructors ('%.*s') are not supported",
-                         STRING_ARGUMENTS(symbol->name));
     }
     FOR_EACH_INDEX (index, reader->module->globals.count)
         if (reader->module->globals.items[index]->kind == GLOBAL_ALIAS)

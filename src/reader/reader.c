@@ -136,6 +136,7 @@ Module *reader_link(Context *context, const ReaderInput *inputs, uint32_t count,
         if (!units[index]->is_library)
             link_use_all(units[index]);
     link_define_wanted(&reader);
+    link_define_constructor_kernels(&reader);
     arena_free_memory(reader.arena);
     return reader.module;
 }

@@ -85,3 +85,8 @@ Global *link_use(Symbol *symbol);
 void link_use_all(Unit *unit);
 /* Defines what has been used, and all that this uses in turn. */
 void link_define_wanted(Reader *reader);
+
+/* Whether it is llvm.global_ctors or llvm.global_dtors. */
+bool lists_constructors(const Symbol *symbol);
+/* Makes the kernels that call what those lists name, once all is defined. */
+void link_define_constructor_kernels(Reader *reader);

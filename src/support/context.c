@@ -83,8 +83,13 @@ static void locate(Context *context, Diagnostic *diagnostic, SourceLocation at) 
     String text = source->text;
     size_t offset = MIN(at.position - source->first_position, text.size);
     LineCursor *cursor = &context->cursor;
-    if (cursor->source != source || cursor->line_start > offset)
+    if (cursor->source != source)
         *cursor = (LineCursor){source, 0, 1};
+    while (cursor->line_start > offset) {
+        cursor->line--;
+        for (cursor->line_start--; cursor->line_start && text.bytes[cursor->line_start - 1] != '\n';)
+            cursor->line_start--;
+    }
     for (size_t scanned = cursor->line_start; scanned < offset; scanned++)
         if (text.bytes[scanned] == '\n')
             *cursor = (LineCursor){source, scanned + 1, cursor->line + 1};

@@ -117,7 +117,7 @@ static const Case exact_cases[] = {
     {"%r = fdiv $ %a, %b", ALL, .binary = mpfr_div},
     {"%r = frem $ %a, %b", ALL, .binary = mpfr_fmod},
     {"%r = fneg $ %a", ALL, .unary = mpfr_neg, .is_for_r600 = true},
-    {"%r = call $ @llvm.fma($ %a, $ %b, $ %c)", .formats = ALL & ~BFLOAT},
+    {"%r = call $ @llvm.fma($ %a, $ %b, $ %c)", .formats = ALL},
     {CALL1("sqrt"), ALL, .unary = mpfr_sqrt},
     {CALL1("fabs"), ALL, .unary = mpfr_abs, .is_for_r600 = true},
     {CALL1("floor"), ALL, .unary = mpfr_rint_floor, .is_for_r600 = true},

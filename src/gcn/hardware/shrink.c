@@ -45,9 +45,28 @@ static void shrink_multiply_add(const Target *target, Instruction *instruction, 
     adopt_if_legal(target, instruction, &candidate);
 }
 
+/* Most instructions are such that the encoder need not be asked: 32-bit operands, nothing extra, a VGPR second. */
+static bool is_plainly_short(const Target *target, const Instruction *instruction) {
+    const OpcodeInfo *info = &isa_opcodes[instruction->opcode];
+    if (instruction->fields.flags || instruction->fields.omod || instruction->results[0].modifiers ||
+        info->source_count > 2 || info->result_count != 1 ||
+        (info->source_count == 2 && !is_vgpr(&instruction->sources[1])))
+        return false;
+    FOR_EACH_INDEX (index, info->source_count)
+        if (instruction->sources[index].modifiers ||
+            (info->sources[index].type != DATA_INT32 && info->sources[index].type != DATA_FLOAT))
+            return false;
+    bool has_plain_result = info->format == FORMAT_VOPC
+                                ? instruction->results[0].reg == REGISTER_VCC
+                                : info->results[0].type == DATA_INT32 || info->results[0].type == DATA_FLOAT;
+    return has_plain_result && isa_format(target, (Opcode)instruction->opcode) != FORMAT_VOP3;
+}
+
 static void shrink_vector(const Target *target, Instruction *instruction) {
     const OpcodeInfo *info = &isa_opcodes[instruction->opcode];
     EncodedInstruction encoded;
+    if (is_plainly_short(target, instruction))
+        return;
     if (info->source_count >= 2 && !is_vgpr(&instruction->sources[1]) && is_vgpr(&instruction->sources[0])) {
         Instruction candidate = *instruction;
         candidate.opcode = info->flags & OPCODE_COMMUTATIVE ? instruction->opcode : info->swapped;

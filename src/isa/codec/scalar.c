@@ -42,7 +42,9 @@ void transfer_scalar(Codec *codec) {
 
     const Operand *first = &instruction->sources[0];
     if (signature->sources[0].accepts == ACCEPTS_SGPR)
-        require_of(codec, first, first->reg < REGISTER_SHARED_BASE, "expected an SGPR");
+        require_of(codec, first,
+                   first->reg < REGISTER_SHARED_BASE || (first->reg >= REGISTER_VCCZ && first->width == 1),
+                   "expected an SGPR");
     if (codec_has(codec, TRAIT_NULL_SOURCE))
         require_of(codec, first, operand_is(first, REGISTER_NULL), "expected null");
     if (codec_has(codec, TRAIT_M0_SOURCE))

@@ -57,7 +57,7 @@ int find_name(String text, const char *const *names, uint32_t count);
 Tables *tables_create(Context *context);
 void read_table(Tables *tables, const Source *source);
 /* properties.c */
-void apply_property(Tables *tables, Operation *operation, Word property);
+void apply_property(Tables *tables, Operation *operation, Word word);
 /* signature.c: an operand that names no classes accepts nothing until complete_cell. */
 OperandSignature read_signature(Tables *tables, Word word);
 /* rules.c: adds all that follows from the format, the operands and the column. */

@@ -46,7 +46,7 @@ enum { WIDEST_OPERAND = 32 };
 static uint8_t read_classes(Tables *tables, String letters, SourceLocation at) {
     uint8_t accepts = 0;
     FOR_EACH_INDEX (index, letters.size) {
-        const char *found = memchr(class_letters, letters.bytes[index], strlen(class_letters));
+        const char *found = memchr(class_letters, letters.bytes[index], sizeof class_letters - 1);
         if (!found)
             context_fail(tables->context, at, "expected classes from '%s' before the colon", class_letters);
         accepts |= 1 << (found - class_letters);

@@ -1,6 +1,7 @@
 #include "isa/hazards/kinds.h"
 
 #include "isa/counters.h"
+#include "isa/form.h"
 #include "isa/registers.h"
 
 enum {
@@ -270,13 +271,19 @@ static RegisterFile file_of(uint32_t reg) {
     return reg == REGISTER_M0 ? FILE_M0 : FILE_SPECIAL;
 }
 
-static inline void touch(Touches *touches, uint32_t reg, uint32_t width, uint32_t uses) {
-    touches->items[touches->count++] = (Touch){(uint16_t)reg, (uint8_t)width, (uint8_t)file_of(reg), (uint16_t)uses};
+static inline Touch *touch(Touches *touches, uint32_t reg, uint32_t width, uint32_t uses) {
+    Touch *added = &touches->items[touches->count++];
+    *added = (Touch){(uint16_t)reg, (uint8_t)width, (uint8_t)file_of(reg), (uint16_t)uses, 0};
+    return added;
 }
 
-static inline void touch_operand(Touches *touches, const Operand *operand, uint32_t uses) {
-    if (operand->kind == OPERAND_REGISTER && !register_has_any_width(operand->reg))
-        touch(touches, operand->reg, operand->width, uses);
+static inline void touch_operand(const Target *target, Touches *touches, const Operand *operand, DataType type,
+                                 uint32_t uses) {
+    if (operand->kind != OPERAND_REGISTER || register_has_any_width(operand->reg))
+        return;
+    Touch *added = touch(touches, operand->reg, operand->width, uses);
+    if (type_is_16_bits(type) && target->generation >= GFX11 && added->file == FILE_VGPR)
+        added->half = operand->modifiers & MODIFIER_HIGH ? HALF_HIGH : HALF_LOW;
 }
 
 static inline uint32_t source_uses(const Instruction *instruction, const OpcodeInfo *info, Kinds kinds,
@@ -296,8 +303,7 @@ static void touch_hardware_register(const Instruction *instruction, Kinds kinds,
     uint32_t id = kinds & IS(LEAVES_TRAP)             ? HWREG_TRAPSTS
                   : instruction->opcode == S_SETVSKIP ? HWREG_MODE
                                                       : (uint32_t)instruction->fields.immediate & HWREG_ID_MASK;
-    touches->items[touches->count++] =
-        (Touch){(uint16_t)(REGISTER_HWREG0 + id), 1, FILE_HWREG, kinds & IS(WRITES_HWREG) ? USE_WRITE : USE_READ};
+    touch(touches, REGISTER_HWREG0 + id, 1, kinds & IS(WRITES_HWREG) ? USE_WRITE : USE_READ)->file = FILE_HWREG;
 }
 
 static void touch_unnamed(const Target *target, const Instruction *instruction, Kinds kinds, Touches *touches) {
@@ -322,11 +328,13 @@ void instruction_touches(const Target *target, const Instruction *instruction, K
     const OpcodeInfo *info = &isa_opcodes[instruction->opcode];
     bool is_alu = kinds & (ANY_VALU | ANY_SALU);
     bool reads_result = info->flags & OPCODE_READS_RESULT;
-    touch_operand(touches, &instruction->results[0], reads_result ? USE_WRITE | USE_READ | USE_ADDEND : USE_WRITE);
-    touch_operand(touches, &instruction->results[1], USE_WRITE);
+    touch_operand(target, touches, &instruction->results[0], info->results[0].type,
+                  reads_result ? USE_WRITE | USE_READ | USE_ADDEND : USE_WRITE);
+    touch_operand(target, touches, &instruction->results[1], DATA_LANE_MASK, USE_WRITE);
     FOR_EACH_INDEX (index, is_alu ? info->source_count : MOST_SOURCES)
         if (instruction->sources[index].kind == OPERAND_REGISTER)
-            touch_operand(touches, &instruction->sources[index], source_uses(instruction, info, kinds, index));
+            touch_operand(target, touches, &instruction->sources[index], info->sources[index].type,
+                          source_uses(instruction, info, kinds, index));
     if (!(kinds & ANY_VALU) || (kinds & IS(INDEXED_BY_M0)) ||
         (info->flags & (OPCODE_READS_VCC | OPCODE_READS_M0 | OPCODE_WRITES_EXEC)))
         touch_unnamed(target, instruction, kinds, touches);

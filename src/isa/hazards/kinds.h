@@ -134,11 +134,15 @@ enum {
     MOST_TOUCHES = 2 * (MOST_RESULTS + MOST_SOURCES) + MOST_SCATTERED_ADDRESSES,
 };
 
+/* From GFX11 an operand of 16 bits is one half of a VGPR. */
+typedef enum { HALF_LOW = 1, HALF_HIGH = 2, OPPOSITE_HALVES = HALF_LOW | HALF_HIGH } RegisterHalf;
+
 typedef struct {
     uint16_t reg;
     uint8_t width;
     uint8_t file;  /* RegisterFile */
     uint16_t uses; /* RegisterUse */
+    uint8_t half;  /* RegisterHalf */
 } Touch;
 
 typedef struct {

@@ -42,7 +42,8 @@ static bool reads_other(const Threat *threat, const Touches *touches, const Touc
 
 static inline bool is_related(const Threat *threat, const Event *event, const Touch *touch) {
     const Step *step = threat->step;
-    bool overlaps = bits_from(threat->base, touch) & threat->registers;
+    bool overlaps =
+        (bits_from(threat->base, touch) & threat->registers) && (threat->half | touch->half) != OPPOSITE_HALVES;
     if (step->relation == OVERLAPPING)
         return overlaps;
     bool is_same = touch->reg == threat->base && touch->width == threat->width;
@@ -74,7 +75,7 @@ bool threats_add(const Tracker *tracker, Threats *threats, const Threat *threat)
     FOR_EACH_INDEX (index, threats->count) {
         Threat *known = &threats->items[index];
         if (known->step != threat->step || known->base != threat->base || known->width != threat->width ||
-            known->opcode != threat->opcode || known->other != threat->other ||
+            known->opcode != threat->opcode || known->other != threat->other || known->half != threat->half ||
             known->remaining_transcendentals != threat->remaining_transcendentals ||
             (!merges && known->registers != threat->registers))
             continue;
@@ -121,6 +122,7 @@ static void take_step(Tracker *tracker, const Threat *threat, Event *event) {
     Threat next = await_step(threat->row, step + 1, event->item);
     next.base = threat->base;
     next.width = threat->width;
+    next.half = threat->half;
     next.registers = threat->registers;
     if (next.step->flags & STEP_SHARES_WINDOW)
         next.remaining = threat->remaining - (threat->earlier != event->item && (step->counting & event->kinds));
@@ -145,6 +147,7 @@ static void begin_for_touch(Tracker *tracker, Threat *threat, Event *event, cons
     if (threat->remaining != LASTING) {
         threat->base = touch->reg;
         threat->width = touch->width;
+        threat->half = touch->half;
         threat->registers = low_bits(touch->width);
         make(tracker, threat, event);
         return;

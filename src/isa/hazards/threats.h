@@ -14,6 +14,7 @@ typedef struct {
     uint16_t opcode; /* of that item, where the relation asks for it */
     uint16_t other;  /* the register of an ANOTHER step */
     uint8_t width;   /* of the tuple at `base` */
+    uint8_t half;    /* RegisterHalf */
     uint8_t row;
     uint8_t remaining; /* of the window, or LASTING */
     uint8_t remaining_transcendentals;

@@ -132,5 +132,10 @@ Mnemonic scan_mnemonic(Scanner *scanner) {
                      isa_mnemonic(target, spelling->opcode) + strlen("v_"));
     else
         mnemonic.opcode = spelling->opcode;
+    const Form *form = form_of(target, mnemonic.opcode);
+    if (form_has(form, TRAIT_E64_ALIAS) && spelling != &isa_spellings[form->spelling] && !mnemonic.has_suffix) {
+        mnemonic.has_suffix = true;
+        mnemonic.encoding = ENCODING_E64;
+    }
     return mnemonic;
 }

@@ -34,6 +34,12 @@ static Operand scan_range(Scanner *scanner, const RegisterFile *file) {
     return operand_register(file->first + (uint32_t)first, MIN((uint32_t)(last - first) + 1, UINT8_MAX));
 }
 
+static void scan_half(Scanner *scanner, WrittenOperand *written) {
+    bool is_high = scan_if_word(scanner, ".h");
+    written->has_half = is_high || scan_if_word(scanner, ".l");
+    written->operand.modifiers = is_high ? MODIFIER_HIGH : 0;
+}
+
 static bool scan_if_numbered(Scanner *scanner, String word, WrittenOperand *written) {
     bool has_half = word.size > 3 && word.bytes[word.size - 2] == '.' && strchr("lh", word.bytes[word.size - 1]);
     String name = {word.bytes, word.size - (has_half ? 2 : 0)};
@@ -42,18 +48,20 @@ static bool scan_if_numbered(Scanner *scanner, String word, WrittenOperand *writ
             continue;
         int32_t number = number_after(name, file->prefix);
         if (number >= 0) {
-            scanner_move_to(scanner, word.bytes + word.size);
+            scanner_move_to(scanner, name.bytes + name.size);
             if (number >= file->count)
                 scanner_fail(scanner, word.bytes, "there is no register %.*s", STRING_ARGUMENTS(name));
             written->operand = operand_register(file->first + (uint32_t)number % file->count, 1);
-            written->operand.modifiers = has_half && word.bytes[word.size - 1] == 'h' ? MODIFIER_HIGH : 0;
-            written->has_half = has_half;
+            if (has_half)
+                scan_half(scanner, written);
             return true;
         }
         if (string_is(word, file->prefix)) {
             scanner_move_to(scanner, word.bytes + word.size);
             if (scan_if(scanner, '[')) {
                 written->operand = scan_range(scanner, file);
+                if (file == files && written->operand.width == 1)
+                    scan_half(scanner, written);
                 return true;
             }
             scanner_move_to(scanner, word.bytes);

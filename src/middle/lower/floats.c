@@ -271,13 +271,31 @@ static Value *round_to_integer(Emitter *out, const Value *call, Intrinsic roundi
     return convert(out, OP_FPTOSI, call->type, APPLY(out, rounding, ir_operand(call, 0)));
 }
 
+/* A double holds the product. The sum is rounded to odd, by the error that Knuth's two-sum finds in it. */
+static Value *fuse_bfloats(Emitter *out, const Value *call) {
+    Value *wide[3];
+    FOR_EACH_INDEX (index, COUNT_OF(wide))
+        wide[index] = convert(out, OP_FPEXT, F64_TYPE, ir_operand(call, index));
+    Value *product = binary(out, OP_FMUL, wide[0], wide[1]);
+    Value *sum = binary(out, OP_FADD, product, wide[2]);
+    Value *addend_part = binary(out, OP_FSUB, sum, product);
+    Value *product_error = binary(out, OP_FSUB, product, binary(out, OP_FSUB, sum, addend_part));
+    Value *error = binary(out, OP_FADD, product_error, binary(out, OP_FSUB, wide[2], addend_part));
+    Value *went_up = compare_real(out, FCMP_OLT, binary(out, OP_FMUL, error, sum), 0);
+    Value *bits = binary(out, OP_SUB, bits_of(out, sum), resize(out, went_up, F64_TYPE.bits, false));
+    bits = binary(out, OP_OR, bits, resize(out, compare_real(out, FCMP_ONE, error, 0), F64_TYPE.bits, false));
+    return convert(out, OP_FPTRUNC, call->type, reinterpret(out, F64_TYPE, bits));
+}
+
 /* Those that are native for float on GCN, and so for 16-bit floats by way of it. */
 static Value *lower_basic_intrinsic(Emitter *out, Value *call) {
     Value *first = ir_operand(call, 0);
     if (first->type.bits == 16) {
         /* A float holds the product of two of these, but not every sum with it. */
         bool needs_double = call->intrinsic == INTRINSIC_FMA && !target_is_r600(out->target);
-        return float_repeat_wider(out, call, needs_double && first->type.kind == TYPE_FLOAT ? F64_TYPE : F32_TYPE);
+        if (needs_double && first->type.kind == TYPE_BFLOAT)
+            return call->flags & FLAG_APPROXIMATE ? float_repeat_wider(out, call, F32_TYPE) : fuse_bfloats(out, call);
+        return float_repeat_wider(out, call, needs_double ? F64_TYPE : F32_TYPE);
     }
     switch (call->intrinsic) {
     case INTRINSIC_TRUNC: return truncate_by_bits(out, first);

@@ -23,6 +23,7 @@ static const InputRow input_rows[] = {
     {INPUT_WORKITEM_ID_X, INTRINSIC_AMDGCN_WORKITEM_ID_X, "amdgpu-no-workitem-id-x"},
     {INPUT_WORKITEM_ID_Y, INTRINSIC_AMDGCN_WORKITEM_ID_Y, "amdgpu-no-workitem-id-y"},
     {INPUT_WORKITEM_ID_Z, INTRINSIC_AMDGCN_WORKITEM_ID_Z, "amdgpu-no-workitem-id-z"},
+    {INPUT_LDS_KERNEL_ID, INTRINSIC_AMDGCN_LDS_KERNEL_ID, "amdgpu-no-lds-kernel-id"},
 };
 
 /* Of a function that is defined elsewhere; or, for NULL, of any function. */
@@ -58,7 +59,6 @@ static uint32_t intrinsic_inputs(const Function *function, const Value *call, co
     case INTRINSIC_AMDGCN_IS_SHARED:
     case INTRINSIC_AMDGCN_IS_PRIVATE: return queue_inputs(target);
     case INTRINSIC_AMDGCN_ADDRSPACECAST_NONNULL: return needs_aperture(call) ? queue_inputs(target) : 0;
-    case INTRINSIC_AMDGCN_LDS_KERNEL_ID: return INPUT_BIT(INPUT_LDS_KERNEL_ID);
     default: break;
     }
     if (call->intrinsic == INTRINSIC_AMDGCN_KERNARG_SEGMENT_PTR || is_legacy_grid_intrinsic(call->intrinsic))

@@ -27,7 +27,7 @@ typedef struct {
     ValueArray shared; /* what functions name, and all of GDS */
     ARRAY(Kernel *) kernels;
     bool functions_use_lds;
-    uint64_t shared_dynamic_address;
+    uint64_t shared_dynamic_address, region_end;
 } Layout;
 
 static bool is_dynamic(const Global *global) {
@@ -70,7 +70,10 @@ static void list_variables(Layout *layout, const CallNode *node) {
             context_fail(layout->context, global->location, "LDS variable @%.*s cannot have an initial value",
                          STRING_ARGUMENTS(global->name));
         layout->functions_use_lds |= !is_entry_point;
-        if ((!is_entry_point || global->space == SPACE_REGION) && !layout->variables[global->id].is_listed) {
+        if (global->has_address) {
+            if (global->space == SPACE_REGION)
+                layout->region_end = MAX(layout->region_end, end_of(global, global->address));
+        } else if ((!is_entry_point || global->space == SPACE_REGION) && !layout->variables[global->id].is_listed) {
             layout->variables[global->id].is_listed = true;
             ARRAY_PUSH(layout->arena, layout->shared, value);
         }
@@ -81,10 +84,20 @@ static bool is_shared_by(const Variable *variable, const Kernel *kernel) {
     return variable->kernels.count && ARRAY_LAST(variable->kernels) == kernel;
 }
 
+/* What has no address yet goes above all that has one. */
+static void reserve_given_addresses(Kernel *kernel, ValueArray variables) {
+    FOR_EACH_INDEX (index, variables.count) {
+        const Global *global = variables.items[index]->global;
+        if (global->has_address && global->space == SPACE_LOCAL)
+            kernel->end = MAX(kernel->end, end_of(global, global->address));
+    }
+}
+
 static void note_reached_variables(Layout *layout, Kernel *kernel) {
     CallNodes reached = call_graph_reach(layout->graph, kernel->node, layout->arena);
     for (uint32_t callee = 1; callee < reached.count; callee++) {
         ValueArray variables = reached.items[callee]->variables;
+        reserve_given_addresses(kernel, variables);
         FOR_EACH_INDEX (index, variables.count) {
             const Global *global = variables.items[index]->global;
             Variable *variable = &layout->variables[global->id];
@@ -104,24 +117,24 @@ static void add_kernel(Layout *layout, CallNode *node) {
     Kernel *kernel = NEW(layout->arena, Kernel);
     *kernel = (Kernel){.node = node, .end = reserved[0]};
     ARRAY_PUSH(layout->arena, layout->kernels, kernel);
+    reserve_given_addresses(kernel, node->variables);
     if (layout->functions_use_lds)
         note_reached_variables(layout, kernel);
 }
 
 static void place_shared_variables(Layout *layout) {
-    uint64_t region_end = 0;
     sort_variables(layout->shared);
     FOR_EACH_INDEX (index, layout->shared.count) {
         const Global *global = layout->shared.items[index]->global;
         Variable *variable = &layout->variables[global->id];
-        uint64_t start = global->space == SPACE_REGION ? region_end : 0;
+        uint64_t start = global->space == SPACE_REGION ? layout->region_end : 0;
         FOR_EACH_INDEX (user, variable->kernels.count)
             start = MAX(start, variable->kernels.items[user]->end);
         variable->address = round_up(start, alignment_of(global));
         FOR_EACH_INDEX (user, variable->kernels.count)
             variable->kernels.items[user]->end = end_of(global, variable->address);
         if (global->space == SPACE_REGION)
-            region_end = end_of(global, variable->address);
+            layout->region_end = end_of(global, variable->address);
     }
 }
 
@@ -137,7 +150,7 @@ static void place_own_variables(Layout *layout, Kernel *kernel) {
         uint64_t address = variable->address;
         if (is_dynamic(global)) {
             kernel->dynamic_alignment = MAX(kernel->dynamic_alignment, alignment_of(global));
-        } else if (global->space == SPACE_LOCAL && !is_shared_by(variable, kernel)) {
+        } else if (global->space == SPACE_LOCAL && !global->has_address && !is_shared_by(variable, kernel)) {
             address = round_up(kernel->end, alignment_of(global));
             kernel->end = end_of(global, address);
         }
@@ -171,7 +184,9 @@ static void set_remaining_addresses(const Layout *layout, const CallNode *node) 
     bool is_entry_point = function_is_entry_point(node->function);
     FOR_EACH_INDEX (index, node->variables.count) {
         Value *value = node->variables.items[index];
-        if (is_dynamic(value->global))
+        if (value->global->has_address)
+            value->index = value->global->address;
+        else if (is_dynamic(value->global))
             value->index = is_entry_point ? node->function->lds_bytes : (uint32_t)layout->shared_dynamic_address;
         else if (!is_entry_point)
             value->index = (uint32_t)layout->variables[value->global->id].address;

@@ -7,6 +7,10 @@
 /* Gives variadic functions a pointer to their extra arguments. Runs before inlining. */
 void lower_variadic_functions(Module *module, const MiddleOptions *options);
 
+/* Ties floating-point operations to their place, where the mode may change. Runs before anything folds or moves them.
+ */
+void lower_float_modes(Module *module, const MiddleOptions *options);
+
 /* Needs: no more inlining. Places LDS variables, lays out kernel arguments and finds each function's `inputs`. */
 void lower_module_interface(Module *module, const MiddleOptions *options);
 

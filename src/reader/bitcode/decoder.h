@@ -41,7 +41,7 @@ typedef struct {
 
 /* Symbol.record */
 typedef struct {
-    Record record;
+    Record record, attachments;
     Stream body;
 } GlobalEntry;
 
@@ -105,6 +105,7 @@ uint32_t element_pointer_flags(uint64_t field);
 /* metadata.c */
 void decode_metadata_kinds(Decoder *decoder, Stream *stream);
 void decode_metadata(Decoder *decoder, Stream *stream);
+void apply_global_attachments(Decoder *decoder, const Record *record, Global *global);
 void bitcode_load_metadata(Unit *unit, Metadata *node);
 /* NULL where there is none of that number. */
 Metadata *node_at(const Decoder *decoder, uint64_t number);

@@ -125,6 +125,8 @@ void bitcode_define(Symbol *symbol, Global *global) {
     Decoder *decoder = (Decoder *)symbol->unit;
     const GlobalEntry *entry = symbol->record;
     const uint64_t *fields = entry->record.fields;
+    if (symbol->kind == GLOBAL_VARIABLE)
+        apply_global_attachments(decoder, &entry->attachments, global);
     if (!symbol->is_defined)
         return;
     decoder->generation++;

@@ -77,6 +77,22 @@ static void add_node(Decoder *decoder, Record record) {
     ARRAY_PUSH(decoder->reader->arena, decoder->nodes, (Metadata *)pending);
 }
 
+/* The record is a global's number, then pairs of a kind and a node. */
+static void keep_global_attachments(Decoder *decoder, Record record) {
+    uint64_t number = record_field(decoder->reader, &record, 0);
+    Symbol *symbol = number < decoder->values.count ? decoder->values.items[number].symbol : NULL;
+    if (symbol)
+        ((GlobalEntry *)symbol->record)->attachments = record_keep(decoder->reader->arena, record);
+}
+
+void apply_global_attachments(Decoder *decoder, const Record *record, Global *global) {
+    for (uint32_t field = 1; field + 1 < record->count; field += 2) {
+        const Attachment *attachment = number_map_get(&decoder->attachments, (uint32_t)record->fields[field]);
+        if (attachment)
+            attach_to_global(&decoder->unit, global, *attachment, node_at(decoder, record->fields[field + 1]));
+    }
+}
+
 void decode_metadata(Decoder *decoder, Stream *stream) {
     String list_name = {0};
     for (Record record; stream_next_record(stream, &record);) {
@@ -87,8 +103,8 @@ void decode_metadata(Decoder *decoder, Stream *stream) {
             FOR_EACH_INDEX (index, record.count)
                 attach_to_module(&decoder->unit, list_name, node_at(decoder, record.fields[index]));
             break;
+        case CODE_GLOBAL_ATTACHMENT: keep_global_attachments(decoder, record); break;
         case CODE_KIND:
-        case CODE_GLOBAL_ATTACHMENT:
         case CODE_INDEX_OFFSET:
         case CODE_INDEX: break;
         default: add_node(decoder, record); break;
@@ -133,7 +149,7 @@ void decode_attachments(Decoder *decoder, Stream *stream, ValueArray subjects) {
             const Attachment *attachment = number_map_get(&decoder->attachments, (uint32_t)record.fields[field]);
             Metadata *node = node_at(decoder, record.fields[field + 1]);
             if (attachment && !is_for_instruction)
-                attach_to_function(&decoder->unit, decoder->reader->builder.function, *attachment, node);
+                attach_to_global(&decoder->unit, decoder->reader->builder.function->global, *attachment, node);
             else if (attachment && subjects.items[record.fields[0]])
                 attach_to_instruction(&decoder->unit, subjects.items[record.fields[0]], *attachment, node);
         }

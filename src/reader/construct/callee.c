@@ -98,7 +98,7 @@ static bool find_synonym(String name, Callee *callee) {
     return false;
 }
 
-/* AMD GPUs raise no exceptions for floats, so a constrained operation is the plain one. */
+/* AMD GPUs raise no exceptions for floats, so a constrained operation is the plain one, marked as such. */
 static bool find_constrained(Reader *reader, String name, Callee *callee) {
     if (!string_starts_with(name, CONSTRAINED))
         return false;
@@ -143,6 +143,10 @@ const Callee *callee_from_name(Reader *reader, String name) {
     Callee *callee = NEW(reader->arena, Callee);
     if (find_current(name, callee) || find_synonym(name, callee) || find_constrained(reader, name, callee))
         return callee;
+    if (find_constrained(reader, name, callee)) {
+        callee->is_constrained = true;
+        return callee;
+    }
     const char *near = suggest(reader, name);
     if (near)
         READER_FAIL(reader, "unknown intrinsic '%.*s'; did you mean '%s'?", STRING_ARGUMENTS(name), near);

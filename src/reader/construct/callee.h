@@ -9,6 +9,7 @@ struct Callee {
     Intrinsic intrinsic;
     ImageInfo image;
     AtomicOperation atomic;
+    bool is_constrained;
 };
 
 /* Fails for an unknown name, with a suggestion where one is near. */

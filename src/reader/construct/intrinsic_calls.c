@@ -85,6 +85,12 @@ static Value *replace(Reader *reader, const Call *call, Intrinsic intrinsic) {
     }
 }
 
+static Type as_bfloats(Type type) {
+    if (type_is_int(type_element(type), 16))
+        type.kind = TYPE_BFLOAT;
+    return type;
+}
+
 /* The operands are a pointer and a value, then perhaps an ordering, a scope that LLVM ignored, and volatility. */
 static Value *former_atomic(Reader *reader, const Call *call, AtomicOperation operation) {
     enum { LLVM_ACQUIRE = 4, LLVM_SEQUENTIAL = 7, ORDERING = 2, IS_VOLATILE = 4 };
@@ -101,8 +107,7 @@ static Value *former_atomic(Reader *reader, const Call *call, AtomicOperation op
     construct_require_type(reader, data, result_type(call));
     /* A pair of bfloats was passed as a pair of i16. */
     if (operation == ATOMIC_FADD && type_is_int(type_element(data->type), 16))
-        data = construct_cast(reader, OP_BITCAST, data,
-                              (Type){.kind = TYPE_BFLOAT, .lanes = data->type.lanes, .bits = 16}, 0);
+        data = construct_cast(reader, OP_BITCAST, data, as_bfloats(data->type), 0);
     Value *atomic = construct_access(reader, OP_ATOMIC, data->type, access, VALUES(pointer, data));
     if (pointer->type.space != SPACE_LOCAL)
         atomic->flags |= FLAG_NO_FINE_GRAINED_MEMORY | FLAG_IGNORE_DENORMAL_MODE | FLAG_NOT_PRIVATE;
@@ -139,6 +144,34 @@ static Value *masked_access(Reader *reader, const Call *call, Intrinsic intrinsi
     return value;
 }
 
+static bool is_bfloat_dot(Intrinsic intrinsic) {
+    return intrinsic == INTRINSIC_AMDGCN_FDOT2_BF16_BF16 || intrinsic == INTRINSIC_AMDGCN_FDOT2_F32_BF16;
+}
+
+/* Until LLVM 19, these took and gave i16 for bfloat. */
+static Value *former_bfloat_dot(Reader *reader, const Call *call, Intrinsic intrinsic) {
+    uint32_t count = call->prototype.parameter_count;
+    Value **operands = NEW_UNSET(reader->context->scratch, Value *, count);
+    FOR_EACH_INDEX (index, count)
+        operands[index] =
+            construct_cast(reader, OP_BITCAST, call->arguments[index], as_bfloats(call->arguments[index]->type), 0);
+    Value *value = ir_build_intrinsic(&reader->builder, intrinsic, as_bfloats(result_type(call)), operands, count);
+    return construct_cast(reader, OP_BITCAST, value, result_type(call), 0);
+}
+
+static uint32_t constraint_flags(const Call *call) {
+    String rounding = metadata_argument(call);
+    if (string_is(rounding, "round.dynamic"))
+        return FLAG_CONSTRAINED | FLAG_DYNAMIC_ROUNDING;
+    bool is_directed = string_starts_with(rounding, "round.") && !string_is(rounding, "round.tonearest");
+    return FLAG_CONSTRAINED | (is_directed ? FLAG_DIRECTED_ROUNDING : 0);
+}
+
+static bool may_set_float_mode(Intrinsic intrinsic) {
+    return intrinsic == INTRINSIC_SET_ROUNDING || intrinsic == INTRINSIC_SET_FPENV ||
+           intrinsic == INTRINSIC_AMDGCN_S_SETREG;
+}
+
 static Value *build_intrinsic(Reader *reader, const Call *call, const Callee *callee) {
     Intrinsic intrinsic = callee->intrinsic;
     if (intrinsic >= INTRINSIC_MASKED_LOAD && intrinsic <= INTRINSIC_MASKED_SCATTER)
@@ -163,6 +196,9 @@ Value *construct_intrinsic_call(Reader *reader, const Call *call) {
     const Callee *callee = call->intrinsic->callee;
     if (intrinsic_traits(callee->intrinsic) & TRAIT_REPLACED)
         return replace(reader, call, callee->intrinsic);
+    if (is_bfloat_dot(callee->intrinsic) && argument(reader, call, 0)->type.kind == TYPE_INT)
+        return former_bfloat_dot(reader, call, callee->intrinsic);
+    reader->module->minds_float_modes |= callee->is_constrained || may_set_float_mode(callee->intrinsic);
     Value *value;
     switch (callee->operation) {
     case OP_ATOMIC: return former_atomic(reader, call, callee->atomic);
@@ -172,7 +208,7 @@ Value *construct_intrinsic_call(Reader *reader, const Call *call) {
         value = ir_build(&reader->builder, callee->operation, result_type(call), call->arguments,
                          call->prototype.parameter_count);
     }
-    value->flags = call->flags;
+    value->flags = call->flags | (callee->is_constrained ? constraint_flags(call) : 0);
     value->known_leading_zeros = call->prototype.result.known_leading_zeros;
     return value;
 }

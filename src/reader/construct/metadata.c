@@ -64,6 +64,8 @@ Attachment attachment_from_name(String name) {
         [ATTACHED_IGNORE_DENORMALS] = NAME("amdgpu.ignore.denormal.mode"),
         [ATTACHED_EXCLUDED_SPACES] = NAME("noalias.addrspace"),
         [ATTACHED_RELAXATIONS] = NAME("mmra"),
+        [ATTACHED_ADDRESS] = NAME("absolute_symbol"),
+        [ATTACHED_LDS_KERNEL_ID] = NAME("llvm.amdgcn.lds.kernel.id"),
         [ATTACHED_REQUIRED_SIZE] = NAME("reqd_work_group_size"),
         [ATTACHED_SIZE_HINT] = NAME("work_group_size_hint"),
         [ATTACHED_ARGUMENT_NAMES] = NAME("kernel_arg_name"),
@@ -263,16 +265,27 @@ static String *argument_field(KernelArgument *argument, Attachment attachment) {
     }
 }
 
-void attach_to_function(Unit *unit, Function *function, Attachment attachment, Metadata *node) {
+static void attach_to_function(Unit *unit, Function *function, Attachment attachment, Metadata *node) {
     if (attachment == ATTACHED_REQUIRED_SIZE || attachment == ATTACHED_SIZE_HINT) {
         uint32_t *sizes = attachment == ATTACHED_SIZE_HINT ? function->group_size_hint : function->required_group_size;
         if (number_at(unit, node, 0) && number_at(unit, node, 1) && number_at(unit, node, 2))
             FOR_EACH_INDEX (axis, 3)
                 sizes[axis] = (uint32_t)number_at(unit, node, axis);
+    } else if (attachment == ATTACHED_LDS_KERNEL_ID) {
+        function->lds_kernel_id = (uint32_t)number_at(unit, node, 0);
     } else if (attachment >= ATTACHED_ARGUMENT_NAMES) {
         FOR_EACH_INDEX (index, function->kernel_argument_count)
             if (text_at(unit, node, index).size)
                 *argument_field(&function->kernel_arguments[index], attachment) = kept_text_at(unit, node, index);
+    }
+}
+
+void attach_to_global(Unit *unit, Global *global, Attachment attachment, Metadata *node) {
+    if (global->function) {
+        attach_to_function(unit, global->function, attachment, node);
+    } else if (attachment == ATTACHED_ADDRESS && (global->space == SPACE_LOCAL || global->space == SPACE_REGION)) {
+        global->address = (uint32_t)number_at(unit, node, 0);
+        global->has_address = number_at(unit, node, 1) == (uint64_t)global->address + 1;
     }
 }
 

@@ -51,6 +51,8 @@ typedef enum {
     ATTACHED_IGNORE_DENORMALS,
     ATTACHED_EXCLUDED_SPACES,
     ATTACHED_RELAXATIONS,
+    ATTACHED_ADDRESS,
+    ATTACHED_LDS_KERNEL_ID,
     ATTACHED_REQUIRED_SIZE,
     ATTACHED_SIZE_HINT,
     ATTACHED_ARGUMENT_NAMES,
@@ -63,7 +65,7 @@ typedef enum {
 
 Attachment attachment_from_name(String name);
 void attach_to_instruction(Unit *unit, Value *value, Attachment attachment, Metadata *node);
-void attach_to_function(Unit *unit, Function *function, Attachment attachment, Metadata *node);
+void attach_to_global(Unit *unit, Global *global, Attachment attachment, Metadata *node);
 /* For each operand of a named list, such as !llvm.module.flags. */
 void attach_to_module(Unit *unit, String name, Metadata *node);
 

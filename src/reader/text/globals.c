@@ -50,14 +50,14 @@ static bool accept_placement(Parser *parser, Global *global, uint64_t *alignment
     return true;
 }
 
-/* The function may be NULL. */
-static void parse_global_attachments(Parser *parser, Function *function) {
+/* The global may be NULL. */
+static void parse_global_attachments(Parser *parser, Global *global) {
     while (is_at(parser, TOKEN_METADATA) && !is_at_entity(parser)) {
         Attachment attachment = attachment_from_name(parser->lexer.token.text);
         advance(parser);
         Metadata *node = parse_metadata(parser);
-        if (function)
-            attach_to_function(&parser->unit, function, attachment, node);
+        if (global)
+            attach_to_global(&parser->unit, global, attachment, node);
     }
 }
 
@@ -116,7 +116,7 @@ static void declare_function(Parser *parser, Global *global, Header *header) {
     Function *function = construct_function(parser->reader, global, &prototype);
     FOR_EACH_INDEX (index, function->kernel_argument_count)
         function->kernel_arguments[index].name = string_copy(function->arena, header->names.items[index].text);
-    parse_global_attachments(parser, function);
+    parse_global_attachments(parser, global);
 }
 
 static void declare_variable(Parser *parser, Global *global, Header *header) {
@@ -181,7 +181,7 @@ static void define_variable(Parser *parser, Global *global, Type type) {
     uint64_t alignment = 0;
     while (accept(parser, ',')) {
         if (is_at(parser, TOKEN_METADATA))
-            parse_global_attachments(parser, NULL);
+            parse_global_attachments(parser, global);
         else if (!accept_placement(parser, global, &alignment))
             parser_fail_expecting(parser, "'align' or 'section'");
     }

@@ -1,0 +1,145 @@
+/* lower_float_modes: keeps floating-point operations between the changes of mode that they were written between.
+ * Every other pass takes these operations as pure. So each operand and result goes through an empty piece of assembly
+ * with side effects, which no pass folds, merges or moves past an instruction that sets the mode. */
+#include "ir/build.h"
+#include "ir/print.h"
+#include "middle/lower/lower.h"
+
+/* The operand of s_setreg is a register's number, then the offset of a field. */
+enum { REGISTER_ID_BITS = 6, OFFSET_BITS = 5, MODE_REGISTER_ID = 1, ROUNDING_BITS = 4, FLOAT_MODE_BITS = 8 };
+
+typedef enum { CHANGES_NOTHING, CHANGES_DENORMALS, CHANGES_ROUNDING } Change;
+
+static Change change_made_by(const Value *value) {
+    if (ir_is_intrinsic(value, INTRINSIC_SET_ROUNDING) || ir_is_intrinsic(value, INTRINSIC_SET_FPENV))
+        return CHANGES_ROUNDING;
+    if (!ir_is_intrinsic(value, INTRINSIC_AMDGCN_S_SETREG))
+        return CHANGES_NOTHING;
+    uint64_t field = ir_operand(value, 0)->bits;
+    uint64_t offset = field >> REGISTER_ID_BITS & low_bits(OFFSET_BITS);
+    if ((field & low_bits(REGISTER_ID_BITS)) != MODE_REGISTER_ID || offset >= FLOAT_MODE_BITS)
+        return CHANGES_NOTHING;
+    return offset < ROUNDING_BITS ? CHANGES_ROUNDING : CHANGES_DENORMALS;
+}
+
+static Change change_made_in(const Function *function) {
+    Change change = CHANGES_NOTHING;
+    FOR_EACH_BLOCK (block, function)
+        FOR_EACH_INSTRUCTION (value, block)
+            change = MAX(change, change_made_by(value));
+    return change;
+}
+
+static bool is_arithmetic(const Value *value) {
+    switch (value->operation) {
+    case OP_FADD:
+    case OP_FSUB:
+    case OP_FMUL:
+    case OP_FDIV:
+    case OP_FPTRUNC:
+    case OP_UITOFP:
+    case OP_SITOFP: return true;
+    default: return ir_is_intrinsic(value, INTRINSIC_FMA) || ir_is_intrinsic(value, INTRINSIC_FMULADD);
+    }
+}
+
+/* Whether the instructions that stand for it are right only when they round to nearest. */
+static bool assumes_nearest(const Value *value) {
+    Type source = ir_operand(value, 0)->type;
+    if (value->type.kind == TYPE_BFLOAT)
+        return true;
+    switch (value->operation) {
+    case OP_FDIV: return true;
+    case OP_FPTRUNC: return source.bits == 64 && value->type.bits == 16;
+    case OP_UITOFP:
+    case OP_SITOFP: return source.bits > 32;
+    default:
+        return ir_is_intrinsic(value, INTRINSIC_SQRT) || ir_is_intrinsic(value, INTRINSIC_RINT) ||
+               ir_is_intrinsic(value, INTRINSIC_NEARBYINT) || ir_is_intrinsic(value, INTRINSIC_LRINT) ||
+               ir_is_intrinsic(value, INTRINSIC_LLRINT);
+    }
+}
+
+static Value *pin_scalar(Builder *builder, Value *value) {
+    Arena *arena = builder->function->arena;
+    Parameter parameter = {.type = value->type};
+    CallInfo info = {
+        .signature = {.result = parameter, .parameter_count = 1},
+        .fixed_count = 1,
+        .assembly = STRING(""),
+        .constraints = STRING("=v,0"),
+        .has_side_effects = true,
+    };
+    info.signature.parameters = arena_copy(arena, &parameter, sizeof parameter);
+    Value *pinned = ir_build_unary(builder, OP_ASSEMBLY, value->type, value);
+    pinned->call = arena_copy(arena, &info, sizeof info);
+    return pinned;
+}
+
+static Value *pin(Builder *builder, Value *value) {
+    Type type = value->type;
+    bool fits_registers = type.bits == 16 || type.bits == 32 || type.bits == 64;
+    if (!fits_registers || (type.kind != TYPE_INT && !type_is_floating(type)))
+        return value;
+    if (!type.lanes)
+        return pin_scalar(builder, value);
+    Value **lanes = NEW_UNSET(builder->function->arena, Value *, type.lanes);
+    FOR_EACH_INDEX (lane, type.lanes) {
+        Value *index = ir_constant(builder->function, INT_TYPE(32), lane);
+        lanes[lane] =
+            pin_scalar(builder, ir_build(builder, OP_EXTRACT_ELEMENT, type_element(type), VALUES(value, index)));
+    }
+    return ir_build(builder, OP_BUILD_VECTOR, type, lanes, type.lanes);
+}
+
+static void pin_operation(Function *function, Value *operation) {
+    Builder builder = ir_builder_before(function, operation);
+    uint32_t constants = operation->operation == OP_INTRINSIC ? intrinsic_uniform_operands(operation).constant : 0;
+    FOR_EACH_INDEX (index, operation->operand_count)
+        if (!(constants >> index & 1))
+            ir_set_operand(operation, index, pin(&builder, ir_operand(operation, index)));
+    Value *stand_in = ir_create(function, OP_UNDEF, operation->type, 0);
+    ir_replace_uses(operation, stand_in);
+    builder.before = operation->next;
+    ir_replace_uses(stand_in, pin(&builder, operation));
+}
+
+static void require_any_rounding(const Function *function, const Value *value) {
+    if (!assumes_nearest(value))
+        return;
+    const char *name = value->operation == OP_INTRINSIC ? intrinsic_name(function->arena, value->intrinsic)
+                                                        : ir_operation_name(value->operation);
+    context_fail(
+        function->context, value->location,
+        "a constrained '%s' that gives %s can only round to nearest, and the rounding mode may be another here", name,
+        ir_type_name(function->arena, function->module, value->type));
+}
+
+static void pin_operations(Function *function, Change in_module) {
+    bool changes_mode = change_made_in(function) != CHANGES_NOTHING;
+    FOR_EACH_BLOCK (block, function) {
+        FOR_EACH_INSTRUCTION (value, block) {
+            bool is_directed = value->flags & FLAG_DIRECTED_ROUNDING;
+            bool is_constrained = (value->flags & FLAG_CONSTRAINED) && value->operand_count;
+            bool is_dynamic = (value->flags & FLAG_DYNAMIC_ROUNDING) && in_module == CHANGES_ROUNDING;
+            if (is_constrained && (is_directed || is_dynamic))
+                require_any_rounding(function, value);
+            if ((is_constrained && (in_module || is_directed)) || (changes_mode && is_arithmetic(value)))
+                pin_operation(function, value);
+        }
+    }
+}
+
+void lower_float_modes(Module *module, const MiddleOptions *options) {
+    if (!module->minds_float_modes || target_is_r600(options->target))
+        return;
+    Change change = CHANGES_NOTHING;
+    FOR_EACH_INDEX (index, module->globals.count) {
+        const Function *function = module->globals.items[index]->function;
+        Change own = function ? change_made_in(function) : CHANGES_NOTHING;
+        change = MAX(change, own);
+    }
+    FOR_EACH_INDEX (index, module->globals.count)
+        if (module->globals.items[index]->function)
+            pin_operations(module->globals.items[index]->function, change);
+}
