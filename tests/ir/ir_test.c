@@ -98,8 +98,9 @@ static void every_intrinsic_is_found_by_its_name(void **state) {
     const Module *module = *state;
     for (Intrinsic intrinsic = 1; intrinsic < INTRINSIC_COUNT; intrinsic++) {
         String rest, name = string_format(module->arena, "%s.i32", intrinsic_name(module->arena, intrinsic));
-        assert_int_equal(intrinsic_find(name, &rest), intrinsic);
-        assert_true(string_is(rest, ".i32"));
+        bool is_internal = intrinsic_traits(intrinsic) & TRAIT_INTERNAL;
+        assert_int_equal(intrinsic_find(name, &rest), is_internal ? INTRINSIC_NONE : intrinsic);
+        assert_true(is_internal || string_is(rest, ".i32"));
     }
     BufferForm form = intrinsic_buffer_form(INTRINSIC_AMDGCN_STRUCT_PTR_BUFFER_ATOMIC_FADD);
     assert_true(form.raw == INTRINSIC_AMDGCN_RAW_BUFFER_ATOMIC_FADD && form.has_index && form.takes_pointer);

@@ -3,12 +3,12 @@
 import pickle
 import runpy
 import threading
-import tomllib
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 import pytest
+import tomllib
 
 import lanec
 
@@ -60,7 +60,8 @@ def test_libraries_give_what_is_used():
 
 
 def test_each_kind_of_argument():
-    kernel = """define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, double %scale, <2 x i32> %pair,
+    kernel = """define amdgpu_kernel void @k(ptr addrspace(1) %out, ptr addrspace(1) %in, double %scale,
+        <2 x i32> %pair,
                                              ptr addrspace(3) %local, ptr addrspace(1) %null) {
           %given = load double, ptr addrspace(1) %in
           store volatile double %given, ptr addrspace(3) %local
