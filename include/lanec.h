@@ -11,7 +11,12 @@
  *     lanec_options_destroy(options);
  *
  * The library keeps no state, touches no file, prints nothing and never ends the process. Any number of threads may
- * call it at once, and may share options that none of them changes. Inputs need only last for the call. */
+ * call it at once, and may share options that none of them changes. Inputs need only last for the call. A call works,
+ * and calls back, in the C locale and the default floating-point environment, and then restores the caller's.
+ *
+ * A program built with this header works with every later library of the same soname. So the structs that a caller
+ * fills in never change: what is new comes as an option, a flag, a kind of argument or a function, and an older library
+ * refuses those that it does not know. The structs that the library hands out may gain members at their end. */
 #ifndef LANEC_H
 #define LANEC_H
 
@@ -26,6 +31,9 @@ extern "C" {
 #define LANEC_API __attribute__((visibility("default")))
 
 #define LANEC_VERSION "0.1.0"
+#define LANEC_VERSION_MAJOR 0
+#define LANEC_VERSION_MINOR 1
+#define LANEC_VERSION_PATCH 0
 
 /* That of the library, which may be newer than this header. */
 LANEC_API const char *lanec_version(void);
@@ -40,15 +48,16 @@ LANEC_API void lanec_options_destroy(lanec_options *options);
 
 /* The name is a flag of the command line without its dash: "mcpu", "O", "filetype". A switch takes NULL, "true" or
  * "false". Both strings are copied. The last value counts, except that those of "mattr" and "defsym" add up.
- * Returns false for an unknown name, and where memory has run out. A bad value fails the call that uses it. */
+ * Returns false for an unknown name, and where memory has run out. A bad value fails the call that uses it, and an
+ * operation ignores the options of others. */
 LANEC_API bool lanec_options_set(lanec_options *options, const char *name, const char *value);
 
 /* Gives a file for .include, .incbin or a report's source lines, or returns false. The bytes are copied at once. */
 typedef bool lanec_file_reader(void *data, const char *name, const void **bytes, size_t *size);
 LANEC_API void lanec_options_set_file_reader(lanec_options *options, lanec_file_reader *reader, void *data);
 
-/* Called by lanec_run after each work-group. */
-typedef void lanec_progress(void *data, uint64_t groups_done, uint64_t groups);
+/* Called by lanec_run after each work-group. Returning false stops the run, which then fails. */
+typedef bool lanec_progress(void *data, uint64_t groups_done, uint64_t groups);
 LANEC_API void lanec_options_set_progress(lanec_options *options, lanec_progress *progress, void *data);
 
 typedef enum {
@@ -89,7 +98,7 @@ typedef struct {
 } lanec_diagnostic;
 
 LANEC_API bool lanec_result_succeeded(const lanec_result *result);
-/* What these return lasts as long as the result. */
+/* What these return lasts as long as the result. Output, text included, has no terminator. */
 LANEC_API const void *lanec_result_output(const lanec_result *result, size_t *size);
 /* NULL past the last. */
 LANEC_API const lanec_diagnostic *lanec_result_diagnostic(const lanec_result *result, size_t index);
@@ -107,7 +116,7 @@ typedef struct {
     const char *name; /* for diagnostics; may be NULL */
     const void *bytes;
     size_t size;
-    unsigned flags;
+    unsigned flags; /* 0, or LANEC_INPUT_* */
 } lanec_input;
 
 /* LLVM IR, as text or bitcode, to assembly, an object or a code object, as "filetype" says. */
@@ -119,7 +128,8 @@ LANEC_API lanec_result *lanec_assemble(const lanec_options *options, const lanec
 LANEC_API lanec_result *lanec_link(const lanec_options *options, const lanec_input *inputs, size_t count);
 /* An object or code object to assembly. */
 LANEC_API lanec_result *lanec_disassemble(const lanec_options *options, const lanec_input *input);
-/* Gives an error for each missing wait and each hazard in an object, a code object or assembly. */
+/* Gives an error for each missing wait and each hazard in an object, a code object or assembly. With "json", the
+ * findings are also the output. */
 LANEC_API lanec_result *lanec_check(const lanec_options *options, const lanec_input *input);
 /* What each kernel of one object costs, or how two objects differ, as a table or as JSON. */
 LANEC_API lanec_result *lanec_stats(const lanec_options *options, const lanec_input *inputs, size_t count);

@@ -13,12 +13,20 @@ endfunction()
 # No folder's name reaches the bitcode, so that every machine makes the same code object.
 function(lanec_add_bitcode source bitcode cpu language flags)
     set(opencl_flags -x cl --target=amdgcn-amd-amdhsa -mcpu=${cpu})
-    set(hip_flags -x hip --cuda-device-only --offload-arch=${cpu} -fuse-cuid=none)
+    set(wave_size 64)
+    if(cpu MATCHES "^gfx1" AND NOT "-mwavefrontsize64" IN_LIST flags)
+        set(wave_size 32)
+    endif()
+    # Older HIP headers, such as Debian 12's, use a macro that clang 22 no longer defines.
+    set(hip_flags -x hip --cuda-device-only --offload-arch=${cpu} -fuse-cuid=none -D__AMDGCN_WAVEFRONT_SIZE=${wave_size})
+    # The driver drops -MD where it compiles only device code.
+    string(REPLACE " " "\\ " rule "${bitcode}")
+    set(dependency_flags -Xclang -dependency-file -Xclang ${bitcode}.d -Xclang -MT -Xclang ${rule})
     add_custom_command(
         OUTPUT ${bitcode}
         COMMAND ${LANEC_CLANG} ${${language}_flags} -O3 -nogpulib -emit-llvm -c
                 -ffile-prefix-map=${CMAKE_SOURCE_DIR}=. -ffile-prefix-map=${CMAKE_BINARY_DIR}=.
-                ${flags} -MD -MF ${bitcode}.d ${source} -o ${bitcode}
+                ${flags} ${dependency_flags} ${source} -o ${bitcode}
         DEPENDS ${source}
         DEPFILE ${bitcode}.d
         VERBATIM)

@@ -2,6 +2,8 @@
 
 #include "object/link.h"
 
+#include <fenv.h>
+#include <locale.h>
 #include <stdlib.h>
 
 struct lanec_result {
@@ -15,9 +17,30 @@ static const lanec_diagnostic out_of_memory = {LANEC_ERROR, "out of memory", .li
 
 static void perform(void *data) {
     lanec_result *result = data;
-    if (!result->job.inputs || !result->job.input_count)
-        context_fail(result->job.context, NO_LOCATION, "there is no input");
-    result->work(&result->job);
+    Job *job = &result->job;
+    if (!job->inputs || !job->input_count)
+        context_fail(job->context, NO_LOCATION, "there is no input");
+    FOR_EACH_INDEX (index, job->input_count) {
+        const lanec_input *input = &job->inputs[index];
+        if (input->flags & ~(unsigned)LANEC_INPUT_LIBRARY)
+            context_fail(job->context, NO_LOCATION, "%s has the flags 0x%x, which lanec %s does not know",
+                         job_input_name(job, index), input->flags, LANEC_VERSION);
+        if (input->size && !input->bytes)
+            context_fail(job->context, NO_LOCATION, "%s has a size but no bytes", job_input_name(job, index));
+    }
+    result->work(job);
+}
+
+/* The caller's decimal point, rounding, traps and flushing of denormals must not reach the work, nor the reverse. */
+static Status perform_in_default_environment(lanec_result *result, locale_t c_locale) {
+    fenv_t callers_environment;
+    fegetenv(&callers_environment);
+    fesetenv(FE_DFL_ENV);
+    locale_t callers_locale = uselocale(c_locale);
+    Status status = context_guard(result->job.context, perform, result);
+    uselocale(callers_locale);
+    fesetenv(&callers_environment);
+    return status;
 }
 
 /* Copies all that may point into the caller's inputs. */
@@ -42,14 +65,17 @@ lanec_result *job_perform(const lanec_options *options, const lanec_input *input
     static const lanec_options defaults;
     lanec_result *result = calloc(1, sizeof *result);
     Context *context = result ? context_create() : NULL;
-    if (!context) {
+    locale_t c_locale = context ? newlocale(LC_ALL_MASK, "C", NULL) : NULL;
+    if (!c_locale) {
+        context_destroy(context);
         free(result);
         return NULL;
     }
     result->job =
         (Job){context, options ? options : &defaults, inputs, input_count, request, .log = {.arena = context->arena}};
     result->work = work;
-    Status status = context_guard(context, perform, result);
+    Status status = perform_in_default_environment(result, c_locale);
+    freelocale(c_locale);
     result->has_failed = status.error || context->error_count;
     if (!context_guard(context, list_diagnostics, result).error)
         return result;

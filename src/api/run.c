@@ -1,7 +1,6 @@
 #include "api/job.h"
 #include "emu/emulator.h"
 
-#include <fenv.h>
 #include <inttypes.h>
 
 enum { DEFAULT_INSTRUCTION_LIMIT = 100000000, LARGEST_GROUP_SIDE = 1024, MOST_ARGUMENTS = 1 << 16 };
@@ -69,12 +68,6 @@ static void run_job(Job *job) {
         buffer_format(&job->log, "%" PRIu64 " instructions executed\n", executed);
 }
 
-/* The caller's rounding, traps and flushing of denormals must not reach the kernel's arithmetic, nor the reverse. */
 lanec_result *lanec_run(const lanec_options *options, const lanec_input *program, const lanec_launch *launch) {
-    fenv_t callers;
-    fegetenv(&callers);
-    fesetenv(FE_DFL_ENV);
-    lanec_result *result = job_perform(options, program, 1, run_job, launch);
-    fesetenv(&callers);
-    return result;
+    return job_perform(options, program, 1, run_job, launch);
 }

@@ -1,5 +1,6 @@
 #include "api/workers.h"
 
+#include <locale.h>
 #include <pthread.h>
 #include <stdatomic.h>
 
@@ -29,6 +30,7 @@ struct Pool {
     uint32_t worker_count;
     TaskRecord *records;
     atomic_uint next_task;
+    locale_t locale; /* the job's, which a new thread does not inherit */
 };
 
 static void perform_task(void *data) {
@@ -45,6 +47,7 @@ static void *work(void *data) {
     Pool *pool = worker->pool;
     Workspace *workspace = &worker->workspace;
     Context *context = workspace->context;
+    uselocale(pool->locale);
     while ((worker->task = atomic_fetch_add(&pool->next_task, 1)) < pool->tasks->task_count) {
         TaskRecord *record = &pool->records[worker->task];
         const Diagnostic *before = context->last_diagnostic;
@@ -108,8 +111,12 @@ static void gather(void *data) {
 void run_tasks(Job *job, const Tasks *tasks, PassLog *log) {
     Context *context = job->context;
     uint32_t wanted = MAX(MIN(tasks->thread_count, tasks->task_count), 1);
-    Pool pool = {job, tasks, log, NEW_ARRAY(context->arena, Worker, wanted),
-                 .records = NEW_ARRAY(context->arena, TaskRecord, tasks->task_count)};
+    Pool pool = {job,
+                 tasks,
+                 log,
+                 NEW_ARRAY(context->arena, Worker, wanted),
+                 .records = NEW_ARRAY(context->arena, TaskRecord, tasks->task_count),
+                 .locale = uselocale(NULL)};
     for (Context *child; pool.worker_count < wanted && (child = context_create_child(context));) {
         PassLog own_log = {.print_after = log->print_after, .is_timing = log->is_timing};
         pool.workers[pool.worker_count++] = (Worker){&pool, .workspace = {child, .log = own_log}};

@@ -53,13 +53,15 @@ static int64_t milliseconds_now(void) {
     return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
-static void show_progress(void *data, uint64_t done, uint64_t groups) {
+static bool show_progress(void *data, uint64_t done, uint64_t groups) {
     Progress *progress = data;
     int64_t now = milliseconds_now();
     if (now < progress->next_time)
-        return;
+        return true;
     *progress = (Progress){now + PROGRESS_INTERVAL_MS, true};
     fprintf(stderr, "\r%" PRIu64 " of %" PRIu64 " work-groups", done, groups);
+    fflush(stderr);
+    return true;
 }
 
 static bool execute(const Arguments *arguments, const lanec_launch *launch) {

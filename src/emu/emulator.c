@@ -62,8 +62,7 @@ static uint64_t run_grid(Machine *machine) {
         memcpy(machine->lds, garbage, lds_words * WORD_BYTES);
         waves_start(machine, model);
         run_group(machine);
-        if (launch->progress)
-            launch->progress(launch->progress_data, done + 1, groups);
+        launch_report_progress(machine->context, launch, done + 1, groups);
     }
     return machine->executed;
 }

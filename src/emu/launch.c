@@ -2,6 +2,12 @@
 
 enum { WORD = 4, LOCAL_POINTER_SIZE = 4, UNLISTED_LDS_ALIGNMENT = 128, LARGEST_LOCAL = 1 << 24 };
 
+void launch_report_progress(Context *context, const Launch *launch, uint64_t groups_done, uint64_t groups) {
+    if (launch->progress && !launch->progress(launch->progress_data, groups_done, groups))
+        context_fail(context, NO_LOCATION, "the run was stopped after %llu of %llu work-groups",
+                     (unsigned long long)groups_done, (unsigned long long)groups);
+}
+
 static char *segment_room(ArgumentSegment *segment, size_t offset, size_t size) {
     if (offset + size >= segment->bytes.size)
         buffer_append_zeros(&segment->bytes, offset + size + 1 - segment->bytes.size);

@@ -29,8 +29,8 @@ typedef struct {
 
     uint64_t instruction_limit; /* a wave that executes more is taken to loop for ever */
     bool find_races;
-    /* May be NULL. Called after each work-group. */
-    void (*progress)(void *data, uint64_t groups_done, uint64_t groups);
+    /* May be NULL. Called after each work-group, and returns whether to go on. */
+    bool (*progress)(void *data, uint64_t groups_done, uint64_t groups);
     void *progress_data;
 } Launch;
 
@@ -38,6 +38,9 @@ typedef struct {
 static inline uint32_t launch_group_count(const Launch *launch, uint32_t dimension) {
     return (launch->grid[dimension] - 1) / launch->group[dimension] + 1;
 }
+
+/* Fails where the launch's owner wants no more. */
+void launch_report_progress(Context *context, const Launch *launch, uint64_t groups_done, uint64_t groups);
 
 /* The argument segment under construction. */
 typedef struct {

@@ -85,11 +85,14 @@ Document *document_unpack(Context *context, SourceLocation at, String bytes) {
     Conversion conversion = {.arena = context->arena};
     msgpack_unpacked_init(&conversion.unpacked);
     Status status = {0};
-    if (msgpack_unpack_next(&conversion.unpacked, bytes.bytes, bytes.size, NULL) == MSGPACK_UNPACK_SUCCESS)
+    msgpack_unpack_return outcome = msgpack_unpack_next(&conversion.unpacked, bytes.bytes, bytes.size, NULL);
+    if (outcome == MSGPACK_UNPACK_SUCCESS)
         status = context_guard(context, convert_all, &conversion);
     msgpack_unpacked_destroy(&conversion.unpacked);
     if (status.error)
         context_unwind(context, status.error);
+    if (outcome == MSGPACK_UNPACK_NOMEM_ERROR)
+        context_fail(context, at, "the metadata note is nested too deeply, or lanec is out of memory");
     if (!conversion.document)
         context_fail(context, at, "the metadata note is not valid MessagePack");
     return conversion.document;

@@ -126,10 +126,14 @@ static int append_emitted(void *buffer, unsigned char *bytes, size_t size) {
     return 1;
 }
 
+/* libyaml does not say why it made no event, but a failed allocation sets errno. */
 static void emit(YamlWriter *writer, yaml_event_t *event, int is_initialised) {
-    if (!is_initialised || !yaml_emitter_emit(&writer->emitter, event))
-        context_fail(writer->out->arena->context, NO_LOCATION,
-                     "the metadata cannot be written as YAML: a name in it is not UTF-8");
+    Context *context = writer->out->arena->context;
+    if (is_initialised && yaml_emitter_emit(&writer->emitter, event))
+        return;
+    if (errno == ENOMEM)
+        context_fail_out_of_memory(context);
+    context_fail(context, NO_LOCATION, "the metadata cannot be written as YAML: a name in it is not UTF-8");
 }
 
 static void write_scalar(YamlWriter *writer, const Document *document) {
@@ -180,6 +184,7 @@ static void write_node(YamlWriter *writer, const Document *document) {
 static void write_stream(void *data) {
     YamlWriter *writer = data;
     yaml_event_t event;
+    errno = 0;
     emit(writer, &event, yaml_stream_start_event_initialize(&event, YAML_UTF8_ENCODING));
     emit(writer, &event, yaml_document_start_event_initialize(&event, NULL, NULL, NULL, 0));
     write_node(writer, writer->document);

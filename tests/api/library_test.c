@@ -1,30 +1,12 @@
-/* The library as a caller sees it: results, threads, and input that is damaged at random. */
-#include "lanec.h"
+/* The library as a caller sees it: results, misuse, and input that is damaged at random. */
+#include "api/tour.h"
 #include "support/map.h"
 #include "testing.h"
 
-#include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 
-enum { THREAD_COUNT = 4, ROUNDS = 20, MUTATIONS = 3000 };
-
-static const char kernel_ir[] = "target triple = \"amdgcn-amd-amdhsa\"\n"
-                                "@table = addrspace(4) constant [2 x i32] [i32 5, i32 7]\n"
-                                "@pointer = addrspace(1) global ptr addrspace(4) @table\n"
-                                "define i32 @look_up(i32 %i) noinline {\n"
-                                "  %p = getelementptr i32, ptr addrspace(4) @table, i32 %i\n"
-                                "  %v = load i32, ptr addrspace(4) %p\n"
-                                "  ret i32 %v\n"
-                                "}\n"
-                                "define amdgpu_kernel void @first(ptr addrspace(1) %out, i32 %i) {\n"
-                                "  %v = call i32 @look_up(i32 %i)\n"
-                                "  store i32 %v, ptr addrspace(1) %out\n"
-                                "  ret void\n"
-                                "}\n";
-
-static lanec_input text_input(const char *name, const char *text) {
-    return (lanec_input){name, text, strlen(text), 0};
-}
+enum { MUTATIONS = 3000 };
 
 static lanec_input output_of(const lanec_result *result) {
     lanec_input input = {.name = "output"};
@@ -46,6 +28,13 @@ static lanec_result *compile_kernel(const char *filetype) {
     lanec_result *result = lanec_compile(options, &input, 1);
     lanec_options_destroy(options);
     return result;
+}
+
+static void expect_error(lanec_result *result, const char *part) {
+    assert_false(lanec_result_succeeded(result));
+    assert_int_equal(lanec_result_diagnostic(result, 0)->severity, LANEC_ERROR);
+    assert_non_null(strstr(lanec_result_diagnostic(result, 0)->message, part));
+    lanec_result_destroy(result);
 }
 
 static void a_diagnostic_outlives_its_input(void **state) {
@@ -70,52 +59,55 @@ static void misuse_is_an_error(void **state) {
     lanec_options *options = options_for("exe");
     assert_false(lanec_options_set(options, "no-such-option", "1"));
     lanec_input input = text_input(NULL, kernel_ir);
-    lanec_result *results[] = {lanec_compile(options, &input, 1), lanec_compile(NULL, NULL, 0),
-                               lanec_disassemble(NULL, &input), NULL};
-    FOR_EACH_INDEX (index, COUNT_OF(results)) {
-        assert_false(lanec_result_succeeded(results[index]));
-        assert_int_equal(lanec_result_diagnostic(results[index], 0)->severity, LANEC_ERROR);
-        lanec_result_destroy(results[index]);
-    }
+    expect_error(lanec_compile(options, &input, 1), "not 'exe'");
+    expect_error(lanec_compile(NULL, NULL, 0), "no input");
+    expect_error(lanec_compile(NULL, &(lanec_input){.size = 1}, 1), "no bytes");
+    expect_error(lanec_disassemble(NULL, &input), "ELF");
+    expect_error(NULL, "out of memory");
     lanec_options_destroy(options);
 }
 
-typedef struct {
-    const lanec_options *options;
-    lanec_input expected;
-    uint32_t agreements;
-} Caller;
-
-static void *compile_repeatedly(void *data) {
-    Caller *caller = data;
-    lanec_input input = text_input("kernel.ll", kernel_ir);
-    FOR_EACH_INDEX (round, ROUNDS) {
-        lanec_result *result = lanec_compile(caller->options, &input, 1);
-        size_t size;
-        const void *bytes = lanec_result_output(result, &size);
-        caller->agreements += size == caller->expected.size && memcmp(bytes, caller->expected.bytes, size) == 0;
-        lanec_result_destroy(result);
-    }
-    return NULL;
-}
-
-static void threads_change_nothing(void **state) {
+static void what_a_later_header_may_add_is_refused(void **state) {
     (void)state;
-    lanec_result *alone = compile_kernel("hsaco");
-    lanec_options *options = options_for("hsaco");
-    lanec_options_set(options, "j", "2");
-    Caller callers[THREAD_COUNT];
-    pthread_t threads[THREAD_COUNT];
-    FOR_EACH_INDEX (index, THREAD_COUNT) {
-        callers[index] = (Caller){options, output_of(alone), 0};
-        assert_int_equal(pthread_create(&threads[index], NULL, compile_repeatedly, &callers[index]), 0);
-    }
-    FOR_EACH_INDEX (index, THREAD_COUNT) {
-        pthread_join(threads[index], NULL);
-        assert_int_equal(callers[index].agreements, ROUNDS);
-    }
+    lanec_input input = text_input("kernel.ll", kernel_ir);
+    input.flags = LANEC_INPUT_LIBRARY << 1;
+    expect_error(lanec_compile(NULL, &input, 1), "does not know");
+
+    lanec_result *compiled = compile_kernel("hsaco");
+    lanec_input program = output_of(compiled);
+    lanec_argument argument = {LANEC_ARGUMENT_NULL + 1, NULL, 0};
+    lanec_launch launch = {"first", 1, {1}, {1}, {0}, &argument, 1};
+    expect_error(lanec_run(NULL, &program, &launch), "no valid kind");
+    lanec_result_destroy(compiled);
+}
+
+static void the_version_is_spelt_alike_everywhere(void **state) {
+    (void)state;
+    char joined[32];
+    snprintf(joined, sizeof joined, "%d.%d.%d", LANEC_VERSION_MAJOR, LANEC_VERSION_MINOR, LANEC_VERSION_PATCH);
+    assert_string_equal(joined, lanec_version());
+    assert_string_equal(joined, PROJECT_VERSION);
+}
+
+static bool stop_after_three(void *data, uint64_t groups_done, uint64_t groups) {
+    (void)data;
+    (void)groups;
+    return groups_done < 3;
+}
+
+static void progress_can_stop_a_run(void **state) {
+    (void)state;
+    lanec_result *compiled = compile_kernel("hsaco");
+    lanec_input program = output_of(compiled);
+    uint32_t out = 0, index = 1;
+    lanec_argument arguments[] = {{LANEC_ARGUMENT_BUFFER, &out, sizeof out},
+                                  {LANEC_ARGUMENT_VALUE, &index, sizeof index}};
+    lanec_options *options = lanec_options_create();
+    lanec_options_set_progress(options, stop_after_three, NULL);
+    expect_error(lanec_run(options, &program, &(lanec_launch){"first", 1, {10}, {1}, {0}, arguments, 2}),
+                 "after 3 of 10");
     lanec_options_destroy(options);
-    lanec_result_destroy(alone);
+    lanec_result_destroy(compiled);
 }
 
 static void expect_an_answer(lanec_result *result) {
@@ -169,7 +161,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_diagnostic_outlives_its_input),
         cmocka_unit_test(misuse_is_an_error),
-        cmocka_unit_test(threads_change_nothing),
+        cmocka_unit_test(what_a_later_header_may_add_is_refused),
+        cmocka_unit_test(the_version_is_spelt_alike_everywhere),
+        cmocka_unit_test(progress_can_stop_a_run),
         cmocka_unit_test(damaged_input_gets_an_answer),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

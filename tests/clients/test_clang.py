@@ -48,6 +48,17 @@ def test_the_output_does_not_depend_on_the_folder(build):
         assert one.read_bytes() == other.read_bytes()
 
 
+def test_a_changed_header_is_seen(build):
+    _, sums = build("with a space", "gfx90a")
+    source, header, total = sums.parents[1] / "sums.hip", sums.parents[1] / "root.h", np.zeros(1, np.float32)
+    source.write_text(source.read_text().replace("constexpr", '#include "root.h"\nconstexpr'))
+    for factor in [2, 3]:
+        header.write_text(f"#define sqrtf(x) ({factor} * (x))")
+        run("cmake", "--build", sums.parent)
+    lanec.run(sums, "sums", np.ones(128, np.float32), total, grid=128, group=128)
+    assert total[0] == 3 * 128
+
+
 @pytest.mark.parametrize("version", [15, 19, 22])
 def test_julias_command_line(version, tmp_path):
     """GPUCompiler.jl writes bitcode and runs llc on it. AMDGPU.jl then links the object."""

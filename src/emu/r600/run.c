@@ -116,8 +116,7 @@ static void run_grid(R600Dispatch *dispatch, uint32_t group_size) {
             rest /= launch_group_count(launch, dimension);
         }
         run_group(waves, wave_count, group);
-        if (launch->progress)
-            launch->progress(launch->progress_data, done + 1, groups);
+        launch_report_progress(dispatch->context, launch, done + 1, groups);
     }
 }
 

@@ -1,0 +1,10 @@
+target_compile_definitions(api_library_test PRIVATE PROJECT_VERSION="${PROJECT_VERSION}")
+foreach(function malloc calloc aligned_alloc strdup realloc free)
+    target_link_options(api_memory_test PRIVATE -Wl,--wrap=${function})
+endforeach()
+
+# localedef complains of the categories that the definition leaves out, but writes the one that it has.
+file(MAKE_DIRECTORY ${CMAKE_BINARY_DIR}/locales)
+execute_process(COMMAND localedef --force -i ${CMAKE_CURRENT_LIST_DIR}/comma.locale ${CMAKE_BINARY_DIR}/locales/comma
+                OUTPUT_QUIET ERROR_QUIET)
+set_tests_properties(api/threads_test PROPERTIES ENVIRONMENT LOCPATH=${CMAKE_BINARY_DIR}/locales)
