@@ -11,6 +11,11 @@ list(FILTER library_sources EXCLUDE REGEX "/src/(cli|isa/generator)/")
 add_library(lanec_core STATIC ${library_sources})
 target_link_libraries(lanec_core PUBLIC ${lanec_dependencies})
 target_compile_options(lanec_core PRIVATE ${lanec_whole_program})
+if(lanec_whole_program AND LANEC_TESTS)
+    # Otherwise linking each test would optimise the whole library anew.
+    target_compile_options(lanec_core PRIVATE -ffat-lto-objects)
+    target_link_options(lanec_core INTERFACE -fno-lto)
+endif()
 include(cmake/tables.cmake)
 
 file(GLOB program_sources CONFIGURE_DEPENDS src/cli/*.c)

@@ -30,8 +30,9 @@ static void find_divergence(Function *function, const MiddleOptions *options) {
 }
 
 static const ModulePass module_passes[] = {
-    {"float-modes", lower_float_modes},    {"variadics", lower_variadic_functions}, {"inline", optimise_inline},
-    {"interface", lower_module_interface}, {"last-calls", optimise_last_calls},
+    {"float-modes", lower_float_modes},      {"variadics", lower_variadic_functions},
+    {"controls", optimise_library_controls}, {"inline", optimise_inline},
+    {"interface", lower_module_interface},   {"last-calls", optimise_last_calls},
 };
 
 /* clang-format off */

@@ -15,6 +15,12 @@ import lanec
 ROOT = Path(__file__).parents[2]
 SQUARES = ROOT / "examples/squares.ll"
 HSA = 'target triple = "amdgcn-amd-amdhsa"\n'
+STORES_ANSWER = f"""{HSA}declare i32 @answer()
+    define amdgpu_kernel void @k(ptr addrspace(1) %out) {{
+      %answer = call i32 @answer()
+      store i32 %answer, ptr addrspace(1) %out
+      ret void
+    }}"""
 
 
 def squares_from(program):
@@ -48,15 +54,32 @@ def test_every_way_to_a_code_object_runs(cpu):
 
 def test_libraries_give_what_is_used():
     library = "define i32 @answer() { ret i32 42 }\ndefine void @unused() { ret void }"
-    kernel = """declare i32 @answer()
-        define amdgpu_kernel void @k(ptr addrspace(1) %out) {
-          %answer = call i32 @answer()
-          store i32 %answer, ptr addrspace(1) %out
-          ret void
-        }"""
-    program, out = lanec.compile(HSA + kernel, cpu="gfx900", libraries=[library]), np.zeros(1, np.int32)
+    program, out = lanec.compile(STORES_ANSWER, cpu="gfx900", libraries=[library]), np.zeros(1, np.int32)
     lanec.run(program, "k", out, grid=1, group=1)
     assert out[0] == 42 and b"unused" not in program
+
+
+@pytest.mark.parametrize("level", [0, 2])
+@pytest.mark.parametrize(("cpu", "answer"), [("gfx900", 9), ("gfx1030", 10)])
+def test_a_librarys_code_for_other_gpus_is_dropped(cpu, answer, level):
+    library = """@__oclc_ISA_version = external addrspace(4) constant i32
+        define internal i32 @on_rdna() noinline {
+          %ten = call i32 @llvm.amdgcn.permlanex16.i32(i32 10, i32 10, i32 0, i32 0, i1 true, i1 false)
+          ret i32 %ten
+        }
+        define i32 @answer() {
+          %version = load i32, ptr addrspace(4) @__oclc_ISA_version
+          %is_old = icmp slt i32 %version, 10000
+          br i1 %is_old, label %old, label %new
+        old:
+          ret i32 9
+        new:
+          %ten = call i32 @on_rdna()
+          ret i32 %ten
+        }"""
+    program, out = lanec.compile(STORES_ANSWER, cpu=cpu, level=level, libraries=[library]), np.zeros(1, np.int32)
+    lanec.run(program, "k", out, grid=32, group=32)
+    assert out[0] == answer
 
 
 def test_each_kind_of_argument():

@@ -4,6 +4,9 @@
 
 #include "middle/middle.h"
 
+/* Puts in the values of the __oclc_* constants, and drops the code that they turn off. ROCm's device libraries keep
+ * instructions of other GPUs behind them, so it runs at -O0 too. */
+void optimise_library_controls(Module *module, const MiddleOptions *options);
 /* Inlines what is `alwaysinline`, small or called once, or all on a target without calls; then drops the functions
  * that nothing can reach. */
 void optimise_inline(Module *module, const MiddleOptions *options);
