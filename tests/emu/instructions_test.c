@@ -31,6 +31,7 @@ static const Example examples[] = {
     {"gfx906",  "v_dot4_i32_i8 v4, v4, v5, 10",               {0x01ff0203, 0x04050607},       42},
     {"gfx1100", "v_dot4_i32_iu8 v4, v4, v5, 0 neg_lo:[1,0,0]", {0xff, 0xff},                  0xffffff01},
     {"gfx950",  "v_bitop3_b32 v4, v4, v5, v6 bitop3:0xe8",    {0xf0, 0xcc, 0xaa},             0xe8},
+    {"gfx1201", "v_dot4_f32_fp8_fp8 v4, v4, v5, -2.0 neg_hi:[0,0,1]", {0x38, 0x40},           0x40800000},
 
     /* The scalar unit; v4 gets s10, or SCC. */
     {"gfx900",  "s_add_i32 s10, 0x7fffffff, 1\n v_mov_b32 v4, src_scc",                  {0}, 1},

@@ -31,17 +31,19 @@ class Builder:
         run("clang-22", "-w", "-shared", "-fPIC", *sources, "-o", folder / "host.so")
         self.host = ctypes.CDLL(str(folder / "host.so"))
 
-    def ir(self, name):
+    def ir(self, name, version):
         if name.endswith(".ll"):
             return INPUTS / name
-        output = self.folder / f"{name}.ll"
-        flags = ["-nogpulib", "-O1", "-w", "-S", "-emit-llvm", "-Xclang", "-mcode-object-version=6"]
+        output = self.folder / f"{name}-{version}.ll"
+        flags = ["-nogpulib", "-O1", "-w", "-S", "-emit-llvm", "-Xclang", f"-mcode-object-version={version}"]
         run("clang-22", f"--target={HSA}", *flags, INPUTS / name, "-o", output)
         return output
 
     def object(self, name, compiler, cpu):
         output = self.folder / f"{name}-{compiler}-{cpu}.o"
-        flags = [f"-mcpu={cpu}", "-filetype=obj", self.ir(name), "-o", output]
+        # From version 5, llc's functions for GFX8 read the private aperture through a null pointer.
+        version = 4 if cpu == "gfx803" else 6
+        flags = [f"-mcpu={cpu}", "-filetype=obj", self.ir(name, version), "-o", output]
         if compiler == "llc":
             run("llc-22", *flags)
         else:

@@ -36,14 +36,28 @@ static long unit_exponent(const Format *format, const mpfr_t number) {
 }
 
 /* Changes the number. */
-static double round_to(const Format *format, mpfr_t number) {
+static double round_toward(const Format *format, mpfr_t number, mpfr_rnd_t direction) {
+    bool is_finite = mpfr_number_p(number);
+    bool may_grow = direction == MPFR_RNDN || direction == (mpfr_signbit(number) ? MPFR_RNDD : MPFR_RNDU);
     long unit = unit_exponent(format, number);
     mpfr_mul_2si(number, number, -unit, MPFR_RNDN);
-    mpfr_rint(number, number, MPFR_RNDN);
+    mpfr_rint(number, number, direction);
     mpfr_mul_2si(number, number, unit, MPFR_RNDN);
     double rounded = mpfr_get_d(number, MPFR_RNDN);
-    return fabs(rounded) >= ldexp(1, bias_of(format) + 1) ? copysign(INFINITY, rounded) : rounded;
+    double largest = ldexp(2 - ldexp(1, 1 - (int)format->precision), bias_of(format));
+    return is_finite && fabs(rounded) > largest ? copysign(may_grow ? INFINITY : largest, rounded) : rounded;
 }
+
+static double round_to(const Format *format, mpfr_t number) {
+    return round_toward(format, number, MPFR_RNDN);
+}
+
+/* In the order of llvm.set.rounding's numbers. */
+static const struct {
+    const char *name;
+    mpfr_rnd_t direction;
+} roundings[] = {{"towardzero", MPFR_RNDZ}, {"tonearest", MPFR_RNDN}, {"upward", MPFR_RNDU}, {"downward", MPFR_RNDD}};
+enum { TO_NEAREST = 1 };
 
 /* Exponents at both ends and near one are common, and so are mantissas with long runs. NaNs are quiet. */
 static void random_float(const Format *format, uint8_t *bytes, bool avoids_denormals) {
@@ -107,6 +121,8 @@ static int cube(mpfr_ptr result, mpfr_srcptr a, mpfr_rnd_t rounding) {
     return mpfr_pow_ui(result, a, 3, rounding);
 }
 
+#define LOAD_OPERANDS \
+    "%%a = load $, ptr addrspace(1) %%pa\n%%b = load $, ptr addrspace(1) %%pb\n%%c = load $, ptr addrspace(1) %%pc\n"
 #define CALL1(name) "%r = call $ @llvm." name "($ %a)"
 #define CALL2(name) "%r = call $ @llvm." name "($ %a, $ %b)"
 #define FIRST_OF(name, second) "%p = call {$, " second "} @llvm." name "($ %a)\n%r = extractvalue {$, " second "} %p, 0"
@@ -180,10 +196,7 @@ static bool is_acceptable(const Case *test, const Format *format, const double *
 static void check_on(const Gpu *gpu, const Case *test, const Format *format, uint32_t lanes, bool flushes) {
     static Row rows[ROW_COUNT];
     char pattern[TEXT_SIZE], type[TEXT_SIZE], body[TEXT_SIZE];
-    format_text(pattern,
-                "%%a = load $, ptr addrspace(1) %%pa\n%%b = load $, ptr addrspace(1) %%pb\n"
-                "%%c = load $, ptr addrspace(1) %%pc\n%s\nstore $ %%r, ptr addrspace(1) %%pr",
-                test->text);
+    format_text(pattern, LOAD_OPERANDS "%s\nstore $ %%r, ptr addrspace(1) %%pr", test->text);
     substitute(body, pattern, '$', vector_name(type, format->name, lanes));
     uint32_t size = format->bits / 8;
     uint32_t count = MAX(lanes, 1);
@@ -235,7 +248,7 @@ static void run_conversion(const Gpu *gpu, const char *from, const char *to, con
     run_rows(gpu, (Kernel){.body = body}, rows);
 }
 
-static void check_narrowing(const Gpu *gpu, const Format *from, const Format *to) {
+static void check_narrowing(const Gpu *gpu, const Format *from, const Format *to, uint32_t rounding) {
     static Row rows[ROW_COUNT];
     char operation[TEXT_SIZE];
     FOR_EACH_INDEX (row, ROW_COUNT)
@@ -244,13 +257,17 @@ static void check_narrowing(const Gpu *gpu, const Format *from, const Format *to
     double past_midpoint = 1 + ldexp(1, -(int)to->precision) + 0x1p-40;
     if (from->bits == 64)
         memcpy(rows[0].operands[0], &past_midpoint, sizeof past_midpoint);
-    run_conversion(gpu, from->name, to->name, format_text(operation, "fptrunc %s %%a to %s", from->name, to->name),
-                   rows);
+    if (rounding == TO_NEAREST)
+        format_text(operation, "fptrunc %s %%a to %s", from->name, to->name);
+    else
+        format_text(operation, "call %s @llvm.fptrunc.round(%s %%a, metadata !\"round.%s\")", to->name, from->name,
+                    roundings[rounding].name);
+    run_conversion(gpu, from->name, to->name, operation, rows);
     mpfr_t number;
     mpfr_init2(number, 53);
     FOR_EACH_INDEX (row, ROW_COUNT) {
         mpfr_set_d(number, decode(from, rows[row].operands[0]), MPFR_RNDN);
-        if (!is_same(decode(to, rows[row].result), round_to(to, number)))
+        if (!is_same(decode(to, rows[row].result), round_toward(to, number, roundings[rounding].direction)))
             fail_msg("%s: %s is wrong for %a", gpu->cpu, operation, decode(from, rows[row].operands[0]));
     }
     mpfr_clear(number);
@@ -261,9 +278,57 @@ static void narrowing_rounds_once(void **state) {
     FOR_EACH_GPU (gpu) {
         FOR_EACH_INDEX (from, gpu->is_r600 ? 0 : COUNT_OF(formats)) {
             for (const Format *to = formats; to->bits < formats[from].bits; to++)
-                check_narrowing(gpu, &formats[from], to);
+                FOR_EACH_INDEX (rounding, COUNT_OF(roundings))
+                    check_narrowing(gpu, &formats[from], to, rounding);
         }
     }
+}
+
+/* One sum of products is computed in each mode in turn, so merging or moving any part of it shows. */
+static void check_rounding_modes(const Gpu *gpu, const Format *format, bool is_dynamic) {
+    static Row rows[ROW_COUNT];
+    char pattern[TEXT_SIZE] = "", step[TEXT_SIZE], earlier[TEXT_SIZE], body[TEXT_SIZE];
+    FOR_EACH_INDEX (mode, COUNT_OF(roundings)) {
+        char rounding[TEXT_SIZE];
+        format_text(rounding, "metadata !\"round.%s\", metadata !\"fpexcept.ignore\"",
+                    is_dynamic ? "dynamic" : roundings[mode].name);
+        format_text(step,
+                    "call void @llvm.set.rounding(i32 #)\n"
+                    "%%p# = call contract $ @llvm.experimental.constrained.fmul($ %%a, $ %%b, %s)\n"
+                    "%%s# = call contract $ @llvm.experimental.constrained.fadd($ %%p#, $ %%c, %s)\n"
+                    "%%to# = getelementptr $, ptr addrspace(1) %%pr, i32 #\nstore $ %%s#, ptr addrspace(1) %%to#\n",
+                    rounding, rounding);
+        substitute(body, step, '#', (char[]){(char)('0' + mode), 0});
+        memcpy(earlier, pattern, sizeof earlier);
+        format_text(pattern, "%s%s", earlier, body);
+    }
+    format_text(step, LOAD_OPERANDS "%s", pattern);
+    FOR_EACH_INDEX (place, ROW_COUNT * OPERAND_COUNT)
+        random_float(format, rows[place / OPERAND_COUNT].operands[place % OPERAND_COUNT], false);
+    run_rows(gpu, (Kernel){.body = substitute(body, step, '$', format->name), .attributes = "strictfp"}, rows);
+    mpfr_t exact;
+    mpfr_init2(exact, EXACT_PRECISION);
+    FOR_EACH_INDEX (place, ROW_COUNT * COUNT_OF(roundings)) {
+        const Row *row = &rows[place / COUNT_OF(roundings)];
+        uint32_t mode = place % COUNT_OF(roundings);
+        mpfr_rnd_t direction = roundings[mode].direction;
+        mpfr_set_d(exact, decode(format, row->operands[0]), direction);
+        mpfr_mul_d(exact, exact, decode(format, row->operands[1]), direction);
+        mpfr_set_d(exact, round_toward(format, exact, direction), direction);
+        mpfr_add_d(exact, exact, decode(format, row->operands[2]), direction);
+        if (!is_same(decode(format, row->result + mode * format->bits / 8), round_toward(format, exact, direction)))
+            fail_msg("%s: %s is wrong in row %u, rounding %s", gpu->cpu, format->name, (uint32_t)(row - rows),
+                     roundings[mode].name);
+    }
+    mpfr_clear(exact);
+}
+
+static void constrained_operations_follow_the_mode(void **state) {
+    (void)state;
+    FOR_EACH_GPU (gpu)
+        FOR_EACH_INDEX (variant, gpu->is_r600 ? 0 : 2 * COUNT_OF(formats))
+            if (1U << variant / 2 != BFLOAT)
+                check_rounding_modes(gpu, &formats[variant / 2], variant % 2);
 }
 
 static void check_from_integer(const Gpu *gpu, const Format *format, uint32_t bits, bool is_signed) {
@@ -370,7 +435,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(exact_operations_round_once), cmocka_unit_test(approximations_keep_their_bounds),
         cmocka_unit_test(narrowing_rounds_once),       cmocka_unit_test(classes_are_told_apart),
-        cmocka_unit_test(integers_convert_both_ways),
+        cmocka_unit_test(integers_convert_both_ways),  cmocka_unit_test(constrained_operations_follow_the_mode),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     mpfr_free_cache();

@@ -129,8 +129,11 @@ static Input mixed_input(Operand operand) {
 
 static Input plain_input(const Arithmetic *arithmetic, Operand operand, Number type) {
     Input input = {.operand = operand, .type = type};
+    /* The 8-bit dot products take neg_hi as the addend's absolute value. */
+    bool is_absolute = operand.modifiers & MODIFIER_OTHER_NEGATE && mnemonic_is(&arithmetic->name, "dot4");
     if (arithmetic->format == FORMAT_VOP3P)
-        input.operand.modifiers &= number_is_real(type) ? MODIFIER_NEGATE : 0;
+        input.operand.modifiers =
+            number_is_real(type) ? (operand.modifiers & MODIFIER_NEGATE) | (is_absolute ? MODIFIER_ABSOLUTE : 0) : 0;
     else if (operand.part != PART_DWORD)
         select_part(operand.part, &input.shift, &input.width);
     else if (operand.modifiers & MODIFIER_HIGH)

@@ -32,7 +32,8 @@ static void choose_spare_sgprs(MachineFunction *function) {
            (!is_entry_point && (spare == RETURN_ADDRESS || is_callee_saved(function->target, spare))) ||
            (spare == STACK_POINTER && !bits_test(function->budget->usable, spare)))
         spare += 2;
-    function->hardware->spare_sgprs = (uint16_t)spare;
+    /* The budget's pair counts as used where inline assembly clobbers it, which does a spare no harm. */
+    function->hardware->spare_sgprs = (uint16_t)MIN(spare, function->budget->spare_sgprs);
 }
 
 static void find_saved_registers(Expander *expander) {

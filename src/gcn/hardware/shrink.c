@@ -48,8 +48,8 @@ static void shrink_multiply_add(const Target *target, Instruction *instruction, 
 /* Most instructions are such that the encoder need not be asked: 32-bit operands, nothing extra, a VGPR second. */
 static bool is_plainly_short(const Target *target, const Instruction *instruction) {
     const OpcodeInfo *info = &isa_opcodes[instruction->opcode];
-    if (instruction->fields.flags || instruction->fields.omod || instruction->results[0].modifiers ||
-        info->source_count > 2 || info->result_count != 1 ||
+    if (instruction->fields.flags || instruction->fields.omod || instruction->fields.byte_select ||
+        instruction->results[0].modifiers || info->source_count > 2 || info->result_count != 1 ||
         (info->source_count == 2 && !is_vgpr(&instruction->sources[1])))
         return false;
     FOR_EACH_INDEX (index, info->source_count)

@@ -25,7 +25,8 @@ static Usage own_usage(const CompiledFunction *compiled) {
                    compiled->uses_vcc,
                    compiled->uses_flat_scratch,
                    compiled->stack_bytes,
-                   compiled->has_dynamic_stack};
+                   compiled->has_dynamic_stack,
+                   false};
 }
 
 static void include_callee(Usage *total, uint64_t frame_bytes, const Usage *callee) {
@@ -36,6 +37,7 @@ static void include_callee(Usage *total, uint64_t frame_bytes, const Usage *call
     total->uses_flat_scratch |= callee->uses_flat_scratch;
     total->stack_bytes = MAX(total->stack_bytes, frame_bytes + callee->stack_bytes);
     total->has_dynamic_stack |= callee->has_dynamic_stack;
+    total->calls_foreign |= callee->calls_foreign;
 }
 
 /* A function of another object keeps to what the largest work-group leaves it. */
@@ -43,9 +45,26 @@ static Usage foreign_usage(const Target *target) {
     uint32_t vgprs = target_vgprs_for_waves(target, target_least_waves(target, LARGEST_GROUP));
     bool is_unified = target_has(target, FEATURE_GFX90A_INSTS);
     uint32_t sgprs = target_sgprs_for_waves(target, 1) - target_extra_sgprs(target, true, true);
-    return (Usage){
-        sgprs, MIN(vgprs, NAMED_VGPRS), target_has(target, FEATURE_MAI_INSTS) && !is_unified ? vgprs : 0, true, true, 0,
-        true};
+    return (Usage){sgprs,
+                   MIN(vgprs, NAMED_VGPRS),
+                   target_has(target, FEATURE_MAI_INSTS) && !is_unified ? vgprs : 0,
+                   true,
+                   true,
+                   0,
+                   true,
+                   true};
+}
+
+/* Where both kinds share a file, a foreign function may take half of its part as accumulation registers. A kernel
+ * claims those too, as far as its work-group leaves room. */
+static void claim_foreign_accumulators(const OutputFunction *kernel, Usage *total) {
+    enum { ACCUMULATOR_GRANULE = 4 };
+    const Target *target = kernel->target;
+    uint32_t file =
+        target_vgprs_for_waves(target, target_least_waves(target, kernel->compiled->function->most_group_size));
+    uint32_t room = file - MIN(file, (uint32_t)round_up(total->vgprs, ACCUMULATOR_GRANULE));
+    if (target_has(target, FEATURE_GFX90A_INSTS))
+        total->agprs = MAX(total->agprs, MIN(room, foreign_usage(target).vgprs / 2));
 }
 
 /* The function that a callee is, through aliases; 0 where this module lacks it. */
@@ -99,6 +118,8 @@ static void finish_function(CallGraph *graph, uint32_t index) {
     }
     if (compiled->calls_indirectly)
         include_callee(&total, compiled->stack_bytes, &graph->any_here);
+    if (total.calls_foreign && function_is_entry_point(compiled->function))
+        claim_foreign_accumulators(caller, &total);
     graph->totals[index] = total;
     graph->visits[index] = FINISHED;
 }

@@ -8,6 +8,7 @@ typedef struct {
     bool uses_vcc, uses_flat_scratch;
     uint64_t stack_bytes;
     bool has_dynamic_stack; /* recursion, an unknown callee or a dynamic alloca may need more */
+    bool calls_foreign;     /* it may reach a function of another object */
 } Usage;
 
 /* One for each function. Fails on a call between functions of different wave sizes. */

@@ -23,8 +23,8 @@ Demand instruction_overhead(const MachineFunction *function, const MachineInstru
     return overhead;
 }
 
-/* Returns how many registers of each bank the function cannot do without. */
-static Demand survey(MachineFunction *function) {
+/* Returns how many registers of each bank the function cannot do without, and marks those that operands name. */
+static Demand survey(MachineFunction *function, uint64_t *fixed) {
     Budget *budget = function->budget;
     Demand named = {0};
     FOR_EACH_INDEX (block_index, function->blocks.count) {
@@ -39,6 +39,8 @@ static Demand survey(MachineFunction *function) {
                 if (!(operand->constraints & CONSTRAINT_FIXED) ||
                     (operand->reg >= REGISTER_VCC && operand->reg < REGISTER_V0))
                     continue;
+                FOR_EACH_INDEX (word, operand->width)
+                    bits_set(fixed, operand->reg + word);
                 int32_t *highest = &named.banks[register_bank(operand->reg)];
                 *highest = MAX(*highest, operand->reg % BANK_REGISTERS + operand->width);
             }
@@ -95,7 +97,7 @@ static void allow(Budget *budget, Bank bank, uint32_t count) {
     budget->limit.banks[bank] = (int32_t)count;
 }
 
-static void plan_scalars(MachineFunction *function, uint32_t needed) {
+static void plan_scalars(MachineFunction *function, uint32_t needed, const uint64_t *fixed) {
     const Target *target = function->target;
     Budget *budget = function->budget;
     uint32_t count = target_sgprs_for_waves(target, least_waves(function)) - special_sgprs(target);
@@ -112,8 +114,15 @@ static void plan_scalars(MachineFunction *function, uint32_t needed) {
         forbid(budget, STACK_POINTER, 2);
     /* One pair stays free, so that copies, spills and far branches always find a spare. */
     uint32_t spare = (count - SPARE_SGPRS) & ~1U;
-    while (!is_entry_point && is_callee_saved(target, spare))
+    while (!bits_test(budget->usable, spare) || bits_test(fixed, spare) || bits_test(fixed, spare + 1) ||
+           (!is_entry_point && is_callee_saved(target, spare))) {
+        if (!spare)
+            context_fail(function->context, function->source->global->location,
+                         "the inline assembly of '%.*s' leaves no pair of scalar registers free",
+                         STRING_ARGUMENTS(function->source->global->name));
         spare -= SPARE_SGPRS;
+    }
+    budget->spare_sgprs = spare;
     forbid(budget, spare, SPARE_SGPRS);
 }
 
@@ -235,13 +244,14 @@ void gcn_plan_budget(MachineFunction *function) {
     FOR_EACH_INDEX (index, function->blocks.count)
         liveness_measure(function, function->blocks.items[index], NULL);
     Budget *budget = function->budget = NEW(function->arena, Budget);
-    Demand needed = survey(function);
+    uint64_t fixed[BIT_WORDS(REGISTER_COUNT)] = {0};
+    Demand needed = survey(function, fixed);
     FOR_EACH_INDEX (bank, BANK_COUNT) {
         budget->overhead.banks[bank] = MAX(budget->overhead.banks[bank], bank == BANK_ACCUMULATOR ? 0 : MOST_SOURCES);
         needed.banks[bank] = MAX(needed.banks[bank], ROOM_FACTOR * budget->overhead.banks[bank]) + LEAST_REGISTERS;
     }
     budget->useful_waves = useful_waves(function);
-    plan_scalars(function, (uint32_t)needed.banks[BANK_SCALAR] - LEAST_REGISTERS);
+    plan_scalars(function, (uint32_t)needed.banks[BANK_SCALAR] - LEAST_REGISTERS, fixed);
     plan_vectors(function, needed);
     budget_choose_goal(function);
 }

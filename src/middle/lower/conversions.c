@@ -66,6 +66,28 @@ static Value *narrow(Emitter *out, Value *cast) {
     return from_word(out, cast->type, invoke(out, INTRINSIC_CONVERT_TO_FP16, I32_TYPE, &value, 1));
 }
 
+/* The nearest number, or its neighbour where that lies on the wrong side. Next to the largest number is infinity. */
+Value *lower_directed_narrowing(Emitter *out, Value *call) {
+    String mode = *call->text;
+    Value *value = ir_operand(call, 0);
+    if (value->type.bits <= call->type.bits)
+        emitter_refuse(out, "llvm.fptrunc.round", call->type);
+    Value *nearest = convert(out, OP_FPTRUNC, call->type, value);
+    if (string_is(mode, "round.tonearest"))
+        return nearest;
+    bool is_upward = string_is(mode, "round.upward"), is_inward = string_is(mode, "round.towardzero");
+    if (!is_upward && !is_inward && !string_is(mode, "round.downward"))
+        context_fail(out->function->context, call->location, "llvm.fptrunc.round does not support the mode '%.*s'",
+                     STRING_ARGUMENTS(mode));
+    Value *back = convert(out, OP_FPEXT, value->type, nearest);
+    Value *size = magnitude_of(out, value);
+    Value *went_out = compare(out, FCMP_OGT, magnitude_of(out, back), size);
+    Value *is_wrong = is_inward ? went_out : compare(out, is_upward ? FCMP_OLT : FCMP_OGT, back, value);
+    Value *step = choose(out, went_out, word_constant(out, UINT32_MAX), word_constant(out, 1));
+    step = choose(out, is_wrong, step, word_constant(out, 0));
+    return from_word(out, call->type, binary(out, OP_ADD, word_of(out, nearest, 0), step));
+}
+
 /* Both halves are exact, for a value that is not negative or a double that is whole. */
 static Value *convert_by_halves(Emitter *out, Value *value, Operation high_conversion) {
     Intrinsic rounding = high_conversion == OP_FPTOSI ? INTRINSIC_FLOOR : INTRINSIC_TRUNC;

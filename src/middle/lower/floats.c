@@ -328,6 +328,7 @@ Value *lower_float_intrinsic(Emitter *out, Value *call) {
     case INTRINSIC_LLROUND: return round_to_integer(out, call, INTRINSIC_ROUND);
     case INTRINSIC_FPTOSI_SAT:
     case INTRINSIC_FPTOUI_SAT: return lower_saturating_conversion(out, call);
+    case INTRINSIC_FPTRUNC_ROUND: return lower_directed_narrowing(out, call);
     case INTRINSIC_LDEXP: return load_exponent(out, call);
     case INTRINSIC_FREXP: return fraction_and_exponent(out, call);
     case INTRINSIC_MODF: return fraction_and_whole(out, call);

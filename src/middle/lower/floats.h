@@ -58,7 +58,7 @@ Lowerer lower_float_operation, lower_float_division, lower_square_root;
 /* llvm.amdgcn.fdiv.fast. */
 Lowerer lower_fast_division;
 /* The six casts that involve floats, and llvm.fpto[su]i.sat. */
-Lowerer lower_conversion, lower_saturating_conversion;
+Lowerer lower_conversion, lower_directed_narrowing, lower_saturating_conversion;
 /* llvm.convert.{from,to}.fp16, which are native between i32 and float. */
 Lowerer lower_half_bits_conversion;
 /* Exponentials, logarithms, powers, sines and cosines. */

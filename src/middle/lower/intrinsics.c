@@ -165,6 +165,10 @@ static Value *lower_machine_intrinsic(Emitter *out, Value *call) {
         return lower_short_memory_intrinsic(out, call);
     if (is_legacy_grid_intrinsic(call->intrinsic))
         return lower_legacy_grid_intrinsic(out, call);
+    /* In wave32 the instruction writes nothing, and the intrinsic leaves the value as it is. */
+    if (call->intrinsic == INTRINSIC_AMDGCN_PERMLANE64 && out->target->wave_size == 32 &&
+        out->target->generation >= GFX11)
+        return ir_operand(call, 0);
     uint32_t moved = moved_operands(call->intrinsic);
     if (moved)
         return move_by_words(out, call, moved);

@@ -117,6 +117,25 @@ static bool find_constrained(Reader *reader, String name, Callee *callee) {
     return find_current(string_format(reader->arena, "llvm%.*s", STRING_ARGUMENTS(rest)), callee);
 }
 
+/* These are spelt rightly, so a suggestion would mislead. */
+static void refuse_known_family(Reader *reader, String name) {
+    static const struct {
+        char names[4][24], purpose[48];
+    } families[] = {
+        {{"if", "else", "loop", "end.cf"}, "LLVM's own lowering of control flow"},
+        {{"interp", "lds.param.load", "lds.direct.load"}, "interpolation"},
+        {{"cs.chain", "init.whole.wave", "set.inactive.chain.arg", "call.whole.wave"}, "chained shaders"},
+    };
+    FOR_EACH_INDEX (family, COUNT_OF(families)) {
+        for (uint32_t index = 0; index < COUNT_OF(families->names) && *families[family].names[index]; index++) {
+            String rest = {name.bytes + strlen("llvm"), name.size - strlen("llvm")};
+            if (take_part(&rest, "amdgcn") && take_part(&rest, families[family].names[index]))
+                READER_FAIL(reader, "'%.*s' is for %s, and is not supported", STRING_ARGUMENTS(name),
+                            families[family].purpose);
+        }
+    }
+}
+
 static size_t last_dot(String name) {
     size_t index = name.size - 1;
     while (index && name.bytes[index] != '.')
@@ -141,12 +160,13 @@ static const char *suggest(Reader *reader, String name) {
 
 const Callee *callee_from_name(Reader *reader, String name) {
     Callee *callee = NEW(reader->arena, Callee);
-    if (find_current(name, callee) || find_synonym(name, callee) || find_constrained(reader, name, callee))
+    if (find_current(name, callee) || find_synonym(name, callee))
         return callee;
     if (find_constrained(reader, name, callee)) {
         callee->is_constrained = true;
         return callee;
     }
+    refuse_known_family(reader, name);
     const char *near = suggest(reader, name);
     if (near)
         READER_FAIL(reader, "unknown intrinsic '%.*s'; did you mean '%s'?", STRING_ARGUMENTS(name), near);

@@ -52,6 +52,11 @@ static bool is_allocated(uint32_t reg) {
     return reg <= REGISTER_VCC_HI || reg >= REGISTER_V0;
 }
 
+static void require_accumulators(const Selector *selector, Constraint constraint) {
+    if (!has_feature(selector, FEATURE_MAI_INSTS))
+        reject(selector, constraint, "needs accumulation registers, which only CDNA has");
+}
+
 static Bank bank_of_letter(const Selector *selector, Constraint constraint) {
     FOR_EACH_INDEX (index, constraint.text.size) {
         switch (constraint.text.bytes[index]) {
@@ -59,10 +64,7 @@ static Bank bank_of_letter(const Selector *selector, Constraint constraint) {
         case 'r': return BANK_SCALAR;
         case 'v':
         case 'V': return BANK_VECTOR;
-        case 'a':
-            if (!has_feature(selector, FEATURE_MAI_INSTS))
-                reject(selector, constraint, "needs accumulation registers, which only CDNA has");
-            return BANK_ACCUMULATOR;
+        case 'a': require_accumulators(selector, constraint); return BANK_ACCUMULATOR;
         default: break;
         }
     }
@@ -76,6 +78,8 @@ static Operand named_register(const Selector *selector, Constraint constraint, u
         reject(selector, constraint, "is not a register");
     if (named.width != width && named.width != 1)
         reject(selector, constraint, "does not have its operand's size");
+    if (named.reg >= REGISTER_A0)
+        require_accumulators(selector, constraint);
     return named;
 }
 

@@ -128,7 +128,8 @@ static bool try_half_load(Selector *selector, MachineInstruction *packing) {
     if (!load)
         return false;
     replace(selector, &selector->block->code.items[position], load);
-    *machine_result(packing, 0) = new_words(selector, BANK_VECTOR, 1);
+    MachineOperand unread = *machine_result(packing, 0) = new_words(selector, BANK_VECTOR, 1);
+    selector->function->temps.items[unread.few[0]].definition = packing;
     *machine_source(packing, 0) = *machine_source(packing, 2) = constant_word(0);
     return true;
 }
