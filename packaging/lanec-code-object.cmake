@@ -62,8 +62,8 @@ function(lanec_add_code_object name)
 
     add_custom_command(
         OUTPUT ${name}.hsaco
-        COMMAND lanec::program compile -mcpu=${given_CPU} -filetype=hsaco ${given_LANEC_FLAGS} ${modules} ${link_flags}
-                -o ${name}.hsaco
+        COMMAND lanec::program compile -mcpu=${given_CPU} -filetype=hsaco --no-undefined ${given_LANEC_FLAGS}
+                ${modules} ${link_flags} -o ${name}.hsaco
         DEPENDS lanec::program ${modules} ${libraries}
         VERBATIM)
     add_custom_target(${name} ALL DEPENDS ${name}.hsaco)

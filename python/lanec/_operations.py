@@ -49,9 +49,9 @@ def assemble(
     return call(library.lanec_assemble, options, c_input(source))
 
 
-def link(*objects: Input) -> bytes:
+def link(*objects: Input, **options: Option) -> bytes:
     """Relocatable objects to a code object."""
-    return call(library.lanec_link, {}, *c_inputs(objects))
+    return call(library.lanec_link, options, *c_inputs(objects))
 
 
 def disassemble(program: Input, **options: Option) -> str:

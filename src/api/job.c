@@ -144,10 +144,26 @@ Filetype job_filetype(const Job *job) {
     return (Filetype)option_choice(job->context, job->options, OPTION_FILETYPE, FILETYPE_ASSEMBLY);
 }
 
+void job_link(Job *job, ObjectFile *const *objects, uint32_t count) {
+    ObjectFile *linked = object_link(job->context, objects, count);
+    FOR_EACH_INDEX (index, option_switch(job->context, job->options, OPTION_NO_UNDEFINED) ? linked->symbols.count : 0) {
+        const ObjectSymbol *symbol = linked->symbols.items[index];
+        if (!symbol->definition && symbol->binding != STB_WEAK)
+            context_report(job->context, SEVERITY_ERROR, NO_LOCATION, "'%.*s' is not defined",
+                           STRING_ARGUMENTS(symbol->name));
+    }
+    if (!job->context->error_count)
+        job->output = object_write(linked);
+}
+
 void job_write_object(Job *job, ObjectFile *object) {
     Filetype filetype = job_filetype(job);
-    if (!job->context->error_count && (filetype == FILETYPE_OBJECT || filetype == FILETYPE_CODE_OBJECT))
-        job->output = object_write(filetype == FILETYPE_OBJECT ? object : object_link(job->context, &object, 1));
+    if (job->context->error_count)
+        return;
+    if (filetype == FILETYPE_OBJECT)
+        job->output = object_write(object);
+    else if (filetype == FILETYPE_CODE_OBJECT)
+        job_link(job, &object, 1);
 }
 
 String job_triple(const Job *job, Option triple, Option architecture) {

@@ -30,6 +30,8 @@ Target job_object_target(const Job *job, const ObjectFile *object);
 typedef enum { FILETYPE_ASSEMBLY, FILETYPE_OBJECT, FILETYPE_CODE_OBJECT, FILETYPE_NONE } Filetype;
 
 Filetype job_filetype(const Job *job);
+/* Makes a code object of them the output. */
+void job_link(Job *job, ObjectFile *const *objects, uint32_t count);
 /* Makes the object the output, if an object or a code object is wanted. */
 void job_write_object(Job *job, ObjectFile *object);
 

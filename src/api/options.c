@@ -27,6 +27,8 @@ static const lanec_option_info option_rows[] = {
     [OPTION_THREADS] = {"j", "N", "threads, which never change the output (default: one for each core)", LANEC_COMPILE},
     [OPTION_CODE_OBJECT_VERSION] = {"amdhsa-code-object-version", "4|5|6", "for input that names none (default: 6)",
                                     WRITING},
+    [OPTION_NO_UNDEFINED] = {"no-undefined", NULL, "refuses a code object that leaves a symbol to the loader",
+                             WRITING | LANEC_LINK},
     [OPTION_CYCLE_COUNTER] = {"cycle-counter", "default|core|realtime", "what llvm.readcyclecounter reads",
                               LANEC_COMPILE},
     [OPTION_FP_CONTRACT] = {"fp-contract", "on|off|fast", "fast fuses multiplies and adds that lack the contract flag",
@@ -66,6 +68,8 @@ static const lanec_option_info option_rows[] = {
     {"enable-no-signed-zeros-fp-math", NULL, NULL, LANEC_COMPILE},
     {"assemble", NULL, NULL, LANEC_ASSEMBLE},
     {"shared", NULL, NULL, LANEC_LINK},
+    {"flavor", "KIND", NULL, LANEC_LINK},
+    {"plugin-opt", "OPTION", NULL, LANEC_LINK},
 };
 
 const lanec_option_info *lanec_option_at(size_t index) {

@@ -46,12 +46,13 @@ Targets choose_targets(const Job *job, const Module *module) {
                      "%s names no target triple; give one, such as -mtriple=amdgcn-amd-amdhsa", job_input_name(job, 0));
     /* Each step adds one source of mistakes, so that an error points at the right one. */
     target_create(job->context, triple_location, targets.triple, STRING(""), STRING(""));
-    if (targets.cpu.size)
-        target_create(job->context, NO_LOCATION, targets.triple, targets.cpu, job->options->values[OPTION_MATTR]);
-    else
+    SourceLocation leader_location = leader ? leader->global->location : NO_LOCATION;
+    if (!targets.cpu.size) {
         targets.cpu = attribute_or_empty(leader, "target-cpu");
-    targets.shared = create_target(&targets, leader ? leader->global->location : NO_LOCATION,
-                                   attribute_or_empty(leader, "target-features"), 0);
+        target_create(job->context, leader_location, targets.triple, targets.cpu, STRING(""));
+    }
+    target_create(job->context, NO_LOCATION, targets.triple, targets.cpu, job->options->values[OPTION_MATTR]);
+    targets.shared = create_target(&targets, leader_location, attribute_or_empty(leader, "target-features"), 0);
     return targets;
 }
 

@@ -1,20 +1,15 @@
-"""examples/clang, built with an installed lanec and Debian's device libraries, and the way in which Julia calls llc."""
+"""examples/clang, built with an installed lanec and Debian's device libraries."""
 
 import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
-from programs import HSA, LANEC, run
+from programs import LANEC, run
 
 import lanec
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
-
-
-@pytest.fixture(autouse=True)
-def without_preloaded_sanitizer(monkeypatch):
-    monkeypatch.delenv("LD_PRELOAD", raising=False)
 
 
 @pytest.fixture
@@ -57,19 +52,3 @@ def test_a_changed_header_is_seen(build):
         run("cmake", "--build", sums.parent)
     lanec.run(sums, "sums", np.ones(128, np.float32), total, grid=128, group=128)
     assert total[0] == 3 * 128
-
-
-@pytest.mark.parametrize("version", [15, 19, 22])
-def test_julias_command_line(version, tmp_path):
-    """GPUCompiler.jl writes bitcode and runs llc on it. AMDGPU.jl then links the object."""
-    if not shutil.which(f"llvm-as-{version}"):
-        pytest.skip(f"needs llvm-{version}")
-    bitcode, relocatable, program = tmp_path / "in.bc", tmp_path / "out.o", tmp_path / "out.hsaco"
-    declarations = "".join(f"declare i32 @llvm.amdgcn.{name}.id.x()\n" for name in ["workgroup", "workitem"])
-    run(f"llvm-as-{version}", "-o", bitcode, stdin=(EXAMPLES / "squares.ll").read_text() + declarations)
-    flags = [f"-mtriple={HSA}", "-mcpu=gfx90a", "-mattr=+sramecc,-xnack", "--relocation-model=pic", "-filetype=obj"]
-    run(LANEC.with_name("lanec-llc"), bitcode, *flags, "-o", relocatable)
-    run(LANEC, "link", "-shared", "-o", program, relocatable)
-    out = np.zeros(8, np.uint32)
-    lanec.run(program, "squares", out, np.uint32(1), grid=8, group=8)
-    assert list(out) == [1, 2, 5, 10, 17, 26, 37, 50]

@@ -1,3 +1,6 @@
+import os
+import pty
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -36,6 +39,7 @@ def test_tuning_flags_are_ignored_with_a_warning():
     ("flag", "message"),
     [
         ("-mcpu=gfx10300", "did you mean 'gfx1030'"),
+        ("-mattr=+speed", "lanec: error: unknown feature 'speed'"),
         ("-filetype=exe", "-filetype takes asm|obj|hsaco|null"),
         ("-jmany", "-j takes a number"),
         ("-frobnicate", "unknown flag"),
@@ -57,3 +61,38 @@ def test_the_flags_wave_size_overrides_the_attribute():
 @pytest.mark.parametrize("command", ["compile", "mc", "link", "dis", "stats", "check", "run"])
 def test_help_has_an_example(command):
     assert f"  lanec {command} " in lanec(command, "--help").stdout
+
+
+def test_llds_command_lines():
+    calls = "declare void @absent()\ndeclare extern_weak void @optional()\ndeclare void @unused()\n"
+    source = KERNEL.replace("ret", "call void @absent()\ncall void @optional()\nret") + calls
+    lanec("compile", "-filetype=obj", "-o", "k.o", stdin=source)
+    lanec("link", "-flavor", "gnu", "-shared", "k.o", "-o", "k.hsaco")
+    refused = lanec("link", "--no-undefined", "-shared", "-plugin-opt=mcpu=gfx1030", "k.o", status=1)
+    assert refused.stderr == "lanec: error: 'absent' is not defined\n"
+    assert lanec("compile", "-filetype=hsaco", "--no-undefined", stdin=source, status=1).stderr == refused.stderr
+
+
+def first_on_terminal(*words, **environment):
+    """What lanec writes first where standard error is a terminal. It is not left to finish."""
+    reader, terminal = pty.openpty()
+    with subprocess.Popen([LANEC, *words], stderr=terminal, env=os.environ | environment) as process:
+        os.close(terminal)
+        try:
+            return os.read(reader, 1000).decode()
+        finally:
+            process.kill()
+            os.close(reader)
+
+
+def test_errors_have_colour_only_on_a_terminal():
+    Path("bad.ll").write_text("oops")
+    assert "\033[1;31merror" in first_on_terminal("compile", "bad.ll", NO_COLOR="")
+    assert "\033" not in first_on_terminal("compile", "bad.ll", NO_COLOR="1")
+    assert "\033" not in lanec("compile", "bad.ll", status=1).stderr
+
+
+def test_a_long_run_shows_progress_on_a_terminal():
+    lanec("compile", "-filetype=hsaco", "-o", "k.hsaco", stdin=KERNEL)
+    shown = first_on_terminal("run", "k.hsaco", "k", "--grid=1000000,1000000", "--group=1")
+    assert " of 1000000000000 work-groups" in shown

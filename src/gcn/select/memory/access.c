@@ -7,7 +7,7 @@ typedef enum { SIZE_BYTE, SIZE_SHORT, SIZE_1, SIZE_2, SIZE_3, SIZE_4, SIZE_8, SI
 
 typedef struct {
     uint16_t loads[SIZE_COUNT], signed_loads[SIZE_1];
-    uint16_t stores[SIZE_8], high_stores[SIZE_1];
+    uint16_t stores[SIZE_COUNT], high_stores[SIZE_1];
 } PathRow;
 
 #define WORD_FORMS(name) name##_DWORD, name##_DWORDX2, name##_DWORDX3, name##_DWORDX4
