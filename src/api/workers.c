@@ -98,8 +98,7 @@ static void gather(void *data) {
         Workspace *workspace = &pool->workers[index].workspace;
         FOR_EACH_INDEX (pass, workspace->log.times.count)
             pass_log_add_time(pool->log, workspace->log.times.items[pass]);
-        if (workspace->arena)
-            arena_free_memory(workspace->arena);
+        arena_move_spare_memory(workspace->context, context);
     }
     if (error)
         context_unwind(context, error);
@@ -123,6 +122,7 @@ void run_tasks(Job *job, const Tasks *tasks, PassLog *log) {
     }
     if (!pool.worker_count)
         context_fail_out_of_memory(context);
+    arena_move_spare_memory(context, pool.workers[0].workspace.context);
     work_on_all_threads(&pool);
     Status status = context_guard(context, gather, &pool);
     FOR_EACH_INDEX (index, pool.worker_count)

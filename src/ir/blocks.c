@@ -1,9 +1,24 @@
 /* Blocks and edges. Where two edges join the same blocks, a phi has one value for both, so either entry serves. */
 #include "ir/build.h"
 
+/* Many passes walk the blocks alone, so blocks lie together, each with room for the usual number of edges. */
+Block *ir_create_block(Function *function) {
+    if (!function->spare_block_count) {
+        function->spare_block_count = function->block_count / 8 + 1;
+        function->spare_blocks = NEW_UNSET(function->arena, Block, function->spare_block_count);
+    }
+    function->spare_block_count--;
+    Block *block = function->spare_blocks++;
+    *block = (Block){
+        .id = function->block_count++,
+        .predecessors = {.items = block->first_predecessors, .capacity = USUAL_EDGES},
+        .successors = {.items = block->first_successors, .capacity = USUAL_EDGES},
+    };
+    return block;
+}
+
 Block *ir_add_block(Function *function, Block *after) {
-    Block *block = NEW(function->arena, Block);
-    block->id = function->block_count++;
+    Block *block = ir_create_block(function);
     block->previous = after ? after : function->last_block;
     block->next = after ? after->next : NULL;
     *(block->previous ? &block->previous->next : &function->first_block) = block;

@@ -37,6 +37,8 @@ bool ir_writes_memory(const Value *value);
 /* Depends on which lanes run it, so it may not move to other control flow. */
 bool ir_is_convergent(const Value *value);
 
+/* In no list yet. */
+Block *ir_create_block(Function *function);
 /* After `after`, or last where that is NULL. */
 Block *ir_add_block(Function *function, Block *after);
 /* Removes a block that has no edges, with its instructions. */

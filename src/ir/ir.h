@@ -283,11 +283,14 @@ struct Value {
 typedef ARRAY(Value *) ValueArray;
 typedef ARRAY(Block *) BlockArray;
 
+enum { USUAL_EDGES = 2 };
+
 struct Block {
     uint32_t id;
     Value *first, *last; /* phis come first; `last` is the terminator */
     Block *previous, *next;
     BlockArray predecessors, successors; /* one entry an edge, so a block may appear twice */
+    Block *first_predecessors[USUAL_EDGES], *first_successors[USUAL_EDGES]; /* their storage, until they outgrow it */
 
     /* Filled by the analyses in ir/analysis, and stale once edges change. */
     uint32_t order; /* its place in the function's list */

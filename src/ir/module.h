@@ -177,6 +177,8 @@ struct Function {
     Value **arguments;
     Block *first_block, *last_block;   /* the first is the entry, and has no predecessors */
     uint32_t value_count, block_count; /* above every id */
+    Block *spare_blocks;
+    uint32_t spare_block_count;
     NumberMap constants;
 
     /* Set by the module passes, for this function together with all that it may call. */

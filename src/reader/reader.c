@@ -137,7 +137,7 @@ Module *reader_link(Context *context, const ReaderInput *inputs, uint32_t count,
             link_use_all(units[index]);
     link_define_wanted(&reader);
     link_define_constructor_kernels(&reader);
-    arena_free_memory(reader.arena);
+    arena_clear(reader.arena);
     return reader.module;
 }
 

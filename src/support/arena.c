@@ -19,6 +19,7 @@ enum { GUARD_BYTES = 0 };
 /* Page faults would otherwise be a quarter of the compile time. So a small chunk is mapped all at once, and an arena
  * that outgrows those goes on in huge pages, where the system has them. */
 enum { PAGE = 4 << 10, CHUNK_STEP = 16 << 10, LARGEST_SMALL_CHUNK = 160 << 10, HUGE_PAGE = 2 << 20 };
+enum { GROWTH_DIVISOR = 16 };
 #define LARGEST_ALLOCATION ((size_t)1 << 40)
 
 struct ArenaChunk {
@@ -35,19 +36,25 @@ Arena *arena_create(Context *context) {
     return arena;
 }
 
-static void free_chunks(ArenaChunk *chunk) {
-    while (chunk) {
-        ArenaChunk *older = chunk->older;
-        free(chunk);
-        chunk = older;
-    }
+void arena_clear(Arena *arena) {
+    arena_release(arena, (ArenaMark){0});
 }
 
-void arena_free_memory(Arena *arena) {
-    free_chunks(arena->chunks);
-    free_chunks(arena->spare);
-    arena->chunks = arena->spare = NULL;
-    arena->next = arena->end = NULL;
+void arena_move_spare_memory(Context *from, Context *to) {
+    ArenaChunk **last = &from->spare_chunks;
+    while (*last)
+        last = &(*last)->older;
+    *last = to->spare_chunks;
+    to->spare_chunks = from->spare_chunks;
+    from->spare_chunks = NULL;
+}
+
+void arena_free_spare_memory(Context *context) {
+    while (context->spare_chunks) {
+        ArenaChunk *chunk = context->spare_chunks;
+        context->spare_chunks = chunk->older;
+        free(chunk);
+    }
 }
 
 ArenaMark arena_mark(const Arena *arena) {
@@ -55,26 +62,28 @@ ArenaMark arena_mark(const Arena *arena) {
 }
 
 void arena_release(Arena *arena, ArenaMark mark) {
-    while (arena->chunks != mark.chunk) {
-        ArenaChunk *chunk = arena->chunks;
-        arena->chunks = chunk->older;
-        chunk->older = arena->spare;
-        arena->spare = chunk;
-        ASAN_POISON_MEMORY_REGION(chunk->bytes, chunk->size);
-    }
+    Context *context = arena->context;
+    ArenaChunk *chunk = arena->chunks;
+    arena->chunks = mark.chunk;
     arena->next = mark.next;
     arena->end = mark.end;
+    while (chunk != mark.chunk) {
+        ArenaChunk *older = chunk->older;
+        chunk->older = context->spare_chunks;
+        context->spare_chunks = chunk;
+        ASAN_POISON_MEMORY_REGION(chunk->bytes, chunk->size);
+        chunk = older;
+    }
     ASAN_POISON_MEMORY_REGION(mark.next, (size_t)(mark.end - mark.next));
 }
 
-/* Spare chunks that are too small are freed on the way, so that they cannot pile up. */
-static ArenaChunk *take_spare_chunk(Arena *arena, size_t size) {
-    while (arena->spare) {
-        ArenaChunk *chunk = arena->spare;
-        arena->spare = chunk->older;
-        if (chunk->size >= size)
+static ArenaChunk *take_spare_chunk(Context *context, size_t size) {
+    for (ArenaChunk **link = &context->spare_chunks; *link; link = &(*link)->older) {
+        ArenaChunk *chunk = *link;
+        if (chunk->size >= size) {
+            *link = chunk->older;
             return chunk;
-        free(chunk);
+        }
     }
     return NULL;
 }
@@ -89,17 +98,21 @@ static ArenaChunk *create_chunk(Context *context, size_t size) {
         context_fail_out_of_memory(context);
     madvise(chunk, total, is_huge ? MADV_HUGEPAGE : MADV_POPULATE_WRITE);
     chunk->size = total - sizeof(ArenaChunk);
+    context->chunk_bytes += total;
     ASAN_POISON_MEMORY_REGION(chunk->bytes, chunk->size);
     return chunk;
 }
 
+/* Chunks grow with the context's memory, so there are few of them to search. */
+static size_t next_chunk_size(const Arena *arena) {
+    size_t last = arena->chunks ? MIN(sizeof(ArenaChunk) + arena->chunks->size, LARGEST_SMALL_CHUNK) : 0;
+    return MAX(last + CHUNK_STEP, arena->context->chunk_bytes / GROWTH_DIVISOR) - sizeof(ArenaChunk);
+}
+
 static void add_chunk(Arena *arena, size_t least) {
-    ArenaChunk *chunk = take_spare_chunk(arena, least);
-    if (!chunk) {
-        size_t usual = arena->chunks ? MIN(arena->chunks->size, LARGEST_SMALL_CHUNK) + CHUNK_STEP
-                                     : CHUNK_STEP - sizeof(ArenaChunk);
-        chunk = create_chunk(arena->context, MAX(usual, least));
-    }
+    ArenaChunk *chunk = take_spare_chunk(arena->context, least);
+    if (!chunk)
+        chunk = create_chunk(arena->context, MAX(next_chunk_size(arena), least));
     chunk->older = arena->chunks;
     arena->chunks = chunk;
     arena->next = chunk->bytes;

@@ -10,7 +10,6 @@ typedef struct ArenaChunk ArenaChunk;
 typedef struct Arena {
     char *next, *end;
     ArenaChunk *chunks; /* newest first */
-    ArenaChunk *spare;  /* released, and kept for reuse */
     Context *context;
     struct Arena *sibling;
 } Arena;
@@ -21,8 +20,12 @@ typedef struct {
 } ArenaMark;
 
 Arena *arena_create(Context *context);
-/* Returns the arena's memory to the system. The arena stays usable, and is empty. */
-void arena_free_memory(Arena *arena);
+/* Releases all of it. The arena stays usable. */
+void arena_clear(Arena *arena);
+
+/* Released memory stays with the context, for any of its arenas: fresh pages cost more than most passes. */
+void arena_move_spare_memory(Context *from, Context *to);
+void arena_free_spare_memory(Context *context);
 
 ArenaMark arena_mark(const Arena *arena);
 /* Frees, for reuse, all that was allocated since the mark. */

@@ -27,8 +27,9 @@ void context_destroy(Context *context) {
         return;
     /* The other arenas' records are in the first one, so it goes last. */
     for (Arena *arena = context->arena->sibling; arena; arena = arena->sibling)
-        arena_free_memory(arena);
-    arena_free_memory(context->arena);
+        arena_clear(arena);
+    arena_clear(context->arena);
+    arena_free_spare_memory(context);
     free(context);
 }
 

@@ -65,6 +65,8 @@ struct Context {
     uint64_t failing_allocation;
 
     uint64_t allocation_count;
+    ArenaChunk *spare_chunks;
+    size_t chunk_bytes;
     jmp_buf *guard;
     const Diagnostic *failure;
     LineCursor cursor;

@@ -25,7 +25,7 @@ Block *block_at(Decoder *decoder, uint64_t number) {
     if (number >= decoder->block_count)
         fail_malformed(decoder->reader, "a block's number is unknown");
     if (!decoder->blocks[number])
-        decoder->blocks[number] = construct_block(decoder->reader);
+        decoder->blocks[number] = ir_create_block(decoder->reader->builder.function);
     return decoder->blocks[number];
 }
 

@@ -6,13 +6,6 @@ void construct_begin_body(Reader *reader, Function *function) {
     reader->builder = (Builder){.function = function, .location = function->global->location};
 }
 
-Block *construct_block(Reader *reader) {
-    Function *function = reader->builder.function;
-    Block *block = NEW(function->arena, Block);
-    block->id = function->block_count++;
-    return block;
-}
-
 void construct_start_block(Reader *reader, Block *block) {
     Function *function = reader->builder.function;
     block->previous = function->last_block;
@@ -20,17 +13,10 @@ void construct_start_block(Reader *reader, Block *block) {
     reader->builder.block = function->last_block = block;
 }
 
-/* Most blocks have one or two edges each way, so the lists start at that size. */
-static void append_block(Arena *arena, BlockArray *list, Block *block) {
-    if (!list->capacity)
-        *list = (BlockArray){.items = NEW_UNSET(arena, Block *, 2), .capacity = 2};
-    ARRAY_PUSH(arena, *list, block);
-}
-
 void construct_edge(Reader *reader, Block *to) {
     Arena *arena = reader->builder.function->arena;
-    append_block(arena, &reader->builder.block->successors, to);
-    append_block(arena, &to->predecessors, reader->builder.block);
+    ARRAY_PUSH(arena, reader->builder.block->successors, to);
+    ARRAY_PUSH(arena, to->predecessors, reader->builder.block);
 }
 
 Value *construct_placeholder(Reader *reader, Type type) {

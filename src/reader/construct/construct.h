@@ -29,7 +29,6 @@ Type construct_member_type(Reader *reader, Type type, uint64_t index);
 
 /* Bodies. A block may be used before it is started, and a placeholder before its value is known. */
 void construct_begin_body(Reader *reader, Function *function);
-Block *construct_block(Reader *reader);
 void construct_start_block(Reader *reader, Block *block);
 /* From the current block. */
 void construct_edge(Reader *reader, Block *to);

@@ -53,7 +53,7 @@ Block *parse_block_name(Parser *parser) {
     if (local->value)
         LEXER_FAIL(&parser->lexer, "'%.*s' is a value, not a block", STRING_ARGUMENTS(token_spelling(&parser->lexer)));
     if (!local->block) {
-        local->block = construct_block(parser->reader);
+        local->block = ir_create_block(parser->reader->builder.function);
         note_early_use(parser, local);
     }
     advance(parser);
@@ -134,7 +134,7 @@ static void parse_block(Parser *parser) {
         name.kind = TOKEN_END;
     Local *local = define_local(parser, &name, true);
     if (!local->block)
-        local->block = construct_block(parser->reader);
+        local->block = ir_create_block(parser->reader->builder.function);
     construct_start_block(parser->reader, local->block);
     do
         parse_statement(parser);
