@@ -51,6 +51,7 @@ static void decode_run(ByteRun *run, bool is_bracketed) {
         const uint32_t *first = words + offset / WORD_SIZE;
         uint32_t count = words_left ? isa_decode(run->target, first, words_left, decoded) : 0;
         if (count) {
+            decoded->follows_llvm = true;
             print_listing_line(run->out, run->target,
                                &(ListingLine){decoded, .words = first, .word_count = run->shows_encoding ? count : 0});
         } else {

@@ -76,6 +76,14 @@ bool inline_constant_bits(const Target *target, DataType type, uint32_t code, ui
     return true;
 }
 
+bool is_inline_half_from_gfx8(uint32_t bits) {
+    FOR_EACH_INDEX (index, COUNT_OF(inline_floats)) {
+        if (inline_floats[index].half == bits)
+            return true;
+    }
+    return false;
+}
+
 const char *inline_float_text(DataType type, uint32_t code) {
     uint32_t index = code - CODE_FIRST_FLOAT;
     bool needs_more_digits = index == COUNT_OF(inline_floats) - 1 && constant_bits(type) == 64;

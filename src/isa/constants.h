@@ -22,6 +22,8 @@ static inline bool fits_either_way(uint64_t value, uint32_t bits) {
 uint32_t inline_constant_code(const Target *target, DataType type, uint64_t bits);
 /* False where the code is not that of an inline constant. */
 bool inline_constant_bits(const Target *target, DataType type, uint32_t code, uint64_t *bits);
+/* llvm-mc makes these inline on GFX6 and GFX7 too, where the hardware then reads the low half of a float. */
+bool is_inline_half_from_gfx8(uint32_t bits);
 /* Of a code from CODE_FIRST_FLOAT. */
 const char *inline_float_text(DataType type, uint32_t code);
 

@@ -151,7 +151,7 @@ typedef struct {
     /* An image instruction with NSA: the VGPR number of each address word, in place of SOURCE_ADDRESS. */
     uint8_t scattered_count;
     uint8_t scattered[MOST_SCATTERED_ADDRESSES];
-    bool is_decoded; /* it is printed as llvm-mc disassembles it, and not as llvm-mc would echo it */
+    bool follows_llvm; /* it is printed as llvm-mc disassembles it, even where that leaves bits out */
 } Instruction;
 
 static inline Operand operand_register(uint32_t reg, uint32_t width) {

@@ -57,7 +57,7 @@ uint32_t isa_decode(const Target *target, const uint32_t *words, size_t word_cou
  * branch distance or the OPERAND_LITERAL. */
 void isa_print(Buffer *out, const Target *target, const Instruction *instruction, String symbolic);
 
-/* False in the few cases where llvm-mc's text, and so ours, assembles to other bits. */
+/* False in the few cases where the text assembles to other bits. */
 bool isa_prints_exactly(const Target *target, const Instruction *instruction);
 
 /* "v3", "s[4:7]", "vcc_lo". */

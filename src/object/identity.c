@@ -45,7 +45,7 @@ static void request_setting(Buffer *features, const char *name, TargetSetting se
 
 Target identity_to_target(Context *context, SourceLocation at, ElfIdentity identity) {
     const Processor *processor = processor_for_elf_machine(identity.flags & MACHINE_MASK);
-    if (!processor)
+    if (!processor && identity.flags & MACHINE_MASK)
         context_fail(context, at, "the object is for a processor that is not supported (ELF machine 0x%x)",
                      identity.flags & MACHINE_MASK);
     OperatingSystem os = OS_NONE;
@@ -60,8 +60,9 @@ Target identity_to_target(Context *context, SourceLocation at, ElfIdentity ident
         request_setting(&features, "xnack", identity.flags >> XNACK_SHIFT & 1 ? SETTING_ANY : SETTING_OFF);
         request_setting(&features, "sramecc", identity.flags >> PLAIN_SRAMECC_SHIFT & 1 ? SETTING_ANY : SETTING_OFF);
     }
-    String triple = string_from(processor->generation < GFX6 ? "r600--" : systems[os].triple);
-    Target target = target_create(context, at, triple, string_from(processor->name), buffer_string(&features));
+    bool is_r600 = processor ? processor->generation < GFX6 : identity.is_r600;
+    Target target = target_create(context, at, string_from(is_r600 ? "r600--" : systems[os].triple),
+                                  string_from(processor ? processor->name : ""), buffer_string(&features));
     if (os == OS_AMDHSA)
         target_set_code_object_version(context, at, &target, identity.abi_version + VERSION_OF_FIRST_ABI);
     return target;

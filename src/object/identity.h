@@ -8,8 +8,10 @@ enum { SHN_AMDGPU_LDS = 0xff00 };
 typedef struct {
     uint8_t os_abi, abi_version;
     uint32_t flags;
+    bool is_r600;
 } ElfIdentity;
 
 ElfIdentity identity_of_target(const Target *target);
-/* Fails on a processor or code object version that is not supported. */
+/* An object that names no processor is for the default one. Fails on a processor or code object version that is not
+ * supported. */
 Target identity_to_target(Context *context, SourceLocation at, ElfIdentity identity);

@@ -136,15 +136,21 @@ static void emit(YamlWriter *writer, yaml_event_t *event, int is_initialised) {
     context_fail(context, NO_LOCATION, "the metadata cannot be written as YAML: a name in it is not UTF-8");
 }
 
+static String integer_text(Arena *arena, const Document *integer) {
+    if (!integer->is_negative && integer->number > INT64_MAX)
+        return string_format(arena, "%llu", (unsigned long long)integer->number);
+    Buffer text = {.arena = arena};
+    buffer_append_decimal(&text, (int64_t)integer->number);
+    return buffer_string(&text);
+}
+
 static void write_scalar(YamlWriter *writer, const Document *document) {
     Arena *arena = writer->out->arena;
     String text = STRING("");
     const char *tag = NULL;
     switch (document->kind) {
     case DOCUMENT_BOOLEAN: text = string_from(document->number ? "true" : "false"); break;
-    case DOCUMENT_INTEGER:
-        text = string_format(arena, document->is_negative ? "%lld" : "%llu", (unsigned long long)document->number);
-        break;
+    case DOCUMENT_INTEGER: text = integer_text(arena, document); break;
     case DOCUMENT_FLOAT: text = string_format(arena, "%#.17g", double_from_bits(document->number)); break;
     case DOCUMENT_STRING:
         text = string_copy(arena, document->text);

@@ -212,6 +212,8 @@ static void read_relocation(const ElfReader *reader, const Elf64_Shdr *header, c
     String place = slice(reader, buffer_string(&section->bytes), relocation.offset, relocation_info[type].size);
     String addend = header->sh_type == SHT_RELA ? (String){entry + 2 * word, word} : place;
     relocation.addend = sign_extend(load_number(addend.bytes, addend.size), (uint32_t)addend.size * 8);
+    if (header->sh_type == SHT_REL && type == RELOCATION_REL16) /* a branch counts words from the next instruction */
+        relocation.addend = (relocation.addend + 1) * (int64_t)sizeof(uint32_t);
     section_add_relocation(section, relocation);
 }
 
@@ -238,7 +240,7 @@ ObjectFile *object_read(Context *context, const Source *source) {
     Elf64_Ehdr header = read_file_header(&reader);
     if (header.e_machine != EM_AMDGPU || header.e_ident[EI_DATA] != ELFDATA2LSB)
         context_fail(context, reader.location, "this ELF file is not for an AMD GPU");
-    ElfIdentity identity = {header.e_ident[EI_OSABI], header.e_ident[EI_ABIVERSION], header.e_flags};
+    ElfIdentity identity = {header.e_ident[EI_OSABI], header.e_ident[EI_ABIVERSION], header.e_flags, !reader.is_wide};
     Target target = identity_to_target(context, reader.location, identity);
     reader.object = object_create(context, reader.location, &target);
     reader.object->is_linked = header.e_type != ET_REL;

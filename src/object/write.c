@@ -118,7 +118,10 @@ static void append_relocations(const ElfWriter *writer, Buffer *table, const Obj
         append_number(table, symbol << (writer->word == 8 ? 32 : 8) | relocation->type, writer->word);
         if (with_addends)
             append_number(table, (uint64_t)relocation->addend, writer->word);
-        else
+        else if (relocation->type == RELOCATION_REL16)
+            relocation_apply(relocation->type, section->bytes.bytes + relocation->offset, 0,
+                             (uint64_t)relocation->addend);
+        else if (relocation->type != RELOCATION_NONE)
             memcpy(section->bytes.bytes + relocation->offset, &relocation->addend,
                    relocation_info[relocation->type].size);
     }

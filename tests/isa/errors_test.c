@@ -24,6 +24,7 @@ static const struct {
     {"gfx1030", "v_fma_f32 v1, 0x1234, ^0x5678, v3", "only one literal"},
     {"gfx900", "v_add_f16 v1, ^0x10000, v2", "does not fit in 16 bits"},
     {"gfx900", "v_add_f16 v1, ^1e9, v2", "too large or too small"},
+    {"gfx900", "v_sqrt_f32 v2, lit(^v1)", "expected a number"},
     {"gfx900", "v_and_b32 v1, ^-v2, v3", "cannot have this modifier"},
     {"gfx1010", "v_cmp_eq_u32_e32 ^vcc, v1, v2", "expected vcc_lo, in wave32"},
     {"gfx1010 +wavefrontsize64", "v_cndmask_b32_e32 v1, v2, v3, ^vcc_lo", "expected vcc, in wave64"},

@@ -146,6 +146,25 @@ static void a_large_frame_uses_every_channel(void **state) {
     }
 }
 
+/* The mask changes no bit of the byte address, but the register's number needs it. */
+static void a_private_index_loses_its_high_bits(void **state) {
+    static const char ir[] = "define amdgpu_kernel void @test(ptr addrspace(1) %out, ptr addrspace(1) %in) {\n"
+                             "  %frame = alloca [4 x i32], align 16, addrspace(5)\n"
+                             "  store volatile <4 x i32> <i32 5, i32 6, i32 7, i32 8>, ptr addrspace(5) %frame\n"
+                             "  %tagged = load i32, ptr addrspace(1) %in\n"
+                             "  %index = and i32 %tagged, 1073741823\n"
+                             "  %at = getelementptr inbounds i32, ptr addrspace(5) %frame, i32 %index\n"
+                             "  %word = load volatile i32, ptr addrspace(5) %at\n"
+                             "  store i32 %word, ptr addrspace(1) %out\n"
+                             "  ret void\n}\n";
+    FOR_EACH_INDEX (index, BUILD_COUNT) {
+        Build build = nth_build(state, index);
+        uint32_t out = 0, tagged = 0xc0000002;
+        succeeded(run(build, succeeded(compile(build, ir, "obj")), 1, &out, sizeof out, &tagged, sizeof tagged));
+        assert_int_equal(out, 7);
+    }
+}
+
 /* Every lane takes a ticket and marks it, so the marks are complete only if no two tickets were alike. */
 static void atomics_return_the_old_value(void **state) {
     enum { ITEMS = 200 };
@@ -176,6 +195,7 @@ int main(void) {
         R600_TEST(a_whole_word_is_written_without_a_read),
         R600_TEST(bytes_from_lds_take_one_instruction_each),
         R600_TEST(a_large_frame_uses_every_channel),
+        R600_TEST(a_private_index_loses_its_high_bits),
         R600_TEST(atomics_return_the_old_value),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -19,6 +19,82 @@ def test_directives_agree_with_llvm():
     assemble_both_ways(INPUTS / "directives.s", HSA, "gfx900")
 
 
+def descriptor(*settings):
+    lines = [f".amdhsa_{setting}" for setting in ("kernel k", "next_free_vgpr 233", "next_free_sgpr 1", *settings)]
+    return "\n".join([*lines, ".end_amdhsa_kernel\n"])
+
+
+PROGRAMS = {
+    "wave32 counts VGPRs by 8": (HSA, "gfx1010", ".globl k\nk:\n" + descriptor("wavefront_size32 1")),
+    "wave64 counts VGPRs by 4": (HSA, "gfx1010", ".globl k\nk:\n" + descriptor("wavefront_size32 0")),
+    "code in another file": (HSA, "gfx900", descriptor()),
+    "header field set later": (
+        "amdgcn-mesa-mesa3d",
+        "gfx900",
+        ".amd_kernel_code_t\nworkitem_vgpr_count = later\n.end_amd_kernel_code_t\nlater = 9\n",
+    ),
+    "AGPRs counted": (
+        "amdgcn--",
+        "gfx90a",
+        "v_accvgpr_write_b32 a4, v6\n.byte .kernel.agpr_count, .kernel.vgpr_count\n",
+    ),
+    "branch to another section": ("amdgcn--", "gfx700", 's_branch cold\n.section .cold,"ax"\ncold: s_endpgm\n'),
+}
+
+
+@pytest.mark.parametrize("name", PROGRAMS)
+def test_programs_agree_with_llvm(name):
+    triple, cpu, source = PROGRAMS[name]
+    Path("program.s").write_text(source)
+    assemble_both_ways("program.s", triple, cpu)
+
+
+@pytest.mark.parametrize(
+    ("wave_size", "count", "message"), [(32, 1, "a wave32 has no shared VGPRs"), (64, 3, "more than 256 VGPRs")]
+)
+def test_shared_vgprs_are_checked(wave_size, count, message):
+    source = descriptor(f"wavefront_size32 {int(wave_size == 32)}", f"shared_vgpr_count {count}")
+    assert message in lanec("mc", "-mcpu=gfx1030", "-filetype=obj", "-o", "out.o", stdin=source, status=1).stderr
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        's_branch cold\n.section .cold,"ax"\ns_nop 0\ncold: s_endpgm\n',
+        "".join(f's_mov_b32 s0, "{name}"@abs32@lo\n' for name in ("a1", "vcc", "off", "abs", "lit")),
+        "s_mov_b32 s0, lit(0)\ns_mov_b32 s0, far@abs32@lo\ns_mov_b32 s0, lit(0)\n",
+    ],
+    ids=["branch", "names of registers", "same words"],
+)
+def test_relocations_survive_disassembly(source):
+    flags = ["-triple=amdgcn--", "-mcpu=gfx803", "-filetype=obj"]
+    lanec("mc", *flags, "-o", "first.o", stdin=source)
+    lanec("mc", *flags, "-o", "again.o", stdin=lanec("dis", "first.o").stdout)
+    assert contents("again.o") == contents("first.o")
+
+
+def test_object_that_names_no_processor():
+    run("llvm-mc-22", "-triple=amdgcn", "-filetype=obj", "-o", "plain.o", stdin="s_load_dword s1, s[2:3], 0x9")
+    assert "s_load_dword s1, s[2:3], 0x9" in lanec("dis", "plain.o").stdout
+
+
+@pytest.mark.parametrize(
+    ("cpu", "line"),
+    [
+        ("gfx900", "v_nop_e64"),
+        ("gfx900", "s_waitcnt 0x80"),
+        ("gfx900", "ds_swizzle_b32 v1, v1 offset:0x7fff"),
+        ("gfx600", "v_cvt_f32_f16 v1, 1.0"),
+    ],
+)
+def test_listing_keeps_every_bit_of_inline_assembly(cpu, line):
+    module = f'define amdgpu_kernel void @k() {{\ncall void asm sideeffect "{line}", "~{{v1}}"()\nret void\n}}'
+    flags = ["-mtriple=amdgcn--", f"-mcpu={cpu}"]
+    lanec("compile", *flags, "-o", "k.s", stdin=module)
+    lanec("compile", *flags, "-filetype=obj", "-o", "k.o", stdin=module)
+    assert assemble_both_ways("k.s", "amdgcn--", cpu)[".text"] == contents("k.o")[".text"]
+
+
 def test_line_ends_and_byte_order_mark_change_nothing():
     Path("dos.s").write_bytes(b"\xef\xbb\xbf" + (INPUTS / "directives.s").read_bytes().replace(b"\n", b"\r\n"))
     lanec("mc", "-mcpu=gfx900", "-filetype=obj", "dos.s", "-o", "dos.o")
@@ -89,7 +165,7 @@ def test_every_error_is_reported():
     assert result.stdout.split() == ["s_endpgm"]
 
 
-def test_bits_that_no_text_gives_stay_as_data():
+def test_odd_bits_survive_disassembly():
     # v_nop_e64, s_waitcnt with a reserved bit, a 16-bit literal with an upper half, and no instruction at all
     words = "0xd1400000, 0, 0xbf8c0080, 0x4de344ff, 0xa2264d99, 0xffffffff, 0xbf810000"
     lanec("mc", "-mcpu=gfx900", "-filetype=obj", "-o", "odd.o", stdin=f".long {words}\n.byte 1")

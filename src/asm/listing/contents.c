@@ -4,7 +4,7 @@
 #include "asm/r600/listing.h"
 #include "object/relocation.h"
 
-enum { WORD_SIZE = 4, WORDS_A_LINE = 4, LEAST_ZERO_RUN = 16, LEAST_FILL_WORDS = 8 };
+enum { WORD_SIZE = 4, WORDS_A_LINE = 4, LEAST_ZERO_RUN = 16, LEAST_FILL_WORDS = 8, MOST_PRINTED_LOG2 = 13 };
 
 static const uint32_t *section_words(const ObjectSection *section) {
     return (const uint32_t *)section->bytes.bytes;
@@ -22,14 +22,20 @@ static bool is_branch(const Instruction *instruction) {
 /* Tries every word with the prefix of SOPK and SOPP, so it needs no instruction boundaries. A literal that looks like
  * a branch only adds a label. */
 static void find_branch_targets(SectionCursor *cursor) {
-    enum { SCALAR_PREFIX = 0xb, PREFIX_SHIFT = 28 };
+    enum { SCALAR_PREFIX = 0xb, PREFIX_SHIFT = 28, OPCODE_SHIFT = 16, HEADS = 1 << (PREFIX_SHIFT - OPCODE_SHIFT) };
+    uint64_t is_no_branch[BIT_WORDS(HEADS)] = {0}; /* by the bits that hold the opcode */
     const uint32_t *words = section_words(cursor->section);
     uint64_t count = cursor->section->bytes.size / WORD_SIZE;
     cursor->branch_targets = bits_create(cursor->out->arena, count + 1);
     for (uint64_t word = 0; word < count; word++) {
         Instruction decoded[2];
-        if (words[word] >> PREFIX_SHIFT == SCALAR_PREFIX && isa_decode(cursor->target, words + word, 1, decoded) &&
-            is_branch(decoded) && branch_target(word, decoded) <= count)
+        uint32_t head = (words[word] >> OPCODE_SHIFT) % HEADS;
+        if (words[word] >> PREFIX_SHIFT != SCALAR_PREFIX || bits_test(is_no_branch, head) ||
+            !isa_decode(cursor->target, words + word, 1, decoded))
+            continue;
+        if (!is_branch(decoded))
+            bits_set(is_no_branch, head);
+        else if (branch_target(word, decoded) <= count)
             bits_set(cursor->branch_targets, branch_target(word, decoded));
     }
 }
@@ -144,17 +150,46 @@ static bool gives_back(const Target *target, const Instruction *decoded, const u
            memcmp(encoded->words, words, count * WORD_SIZE) == 0 && isa_prints_exactly(target, decoded);
 }
 
+/* Only the first two words choose the place. */
+static PrintedLine *printed_line(const SectionCursor *cursor, const uint32_t *words, uint32_t count) {
+    uint64_t hash = hash_mix(0, load_number(words, MIN(count, 2) * WORD_SIZE));
+    return &cursor->printed[hash & low_bits(cursor->printed_log2)];
+}
+
+static bool print_again(SectionCursor *cursor, const uint32_t *words, uint64_t words_left) {
+    for (uint32_t count = 1; count <= MIN(words_left, 2); count++) {
+        const PrintedLine *line = printed_line(cursor, words, count);
+        uint64_t size = line->word_count * WORD_SIZE;
+        if (line->wave_size != cursor->target->wave_size || line->words[0] != words[0] ||
+            line->word_count > words_left || memcmp(line->words, words, size) != 0 ||
+            relocation_before(cursor, cursor->offset + size))
+            continue;
+        char *copy = buffer_extend(cursor->out, line->size);
+        memcpy(copy, cursor->out->bytes + line->start, line->size);
+        cursor->offset += size;
+        return true;
+    }
+    return false;
+}
+
 static void print_instruction(SectionCursor *cursor, uint64_t end, Buffer *name) {
     const uint32_t *words = section_words(cursor->section) + cursor->offset / WORD_SIZE;
+    uint64_t words_left = (end - cursor->offset) / WORD_SIZE;
+    if (print_again(cursor, words, words_left))
+        return;
     Instruction decoded[2];
-    uint32_t count = isa_decode(cursor->target, words, (end - cursor->offset) / WORD_SIZE, decoded);
+    uint32_t count = isa_decode(cursor->target, words, words_left, decoded);
     EncodedInstruction encoded;
+    size_t start = cursor->out->size;
     name->size = 0;
     if (count && gives_back(cursor->target, decoded, words, count, &encoded) &&
         name_operand(cursor, decoded, &encoded, name)) {
         print_listing_line(
             cursor->out, cursor->target,
             &(ListingLine){decoded, buffer_string(name), words, .word_count = cursor->shows_encoding ? count : 0});
+        if (!name->size && !is_branch(decoded))
+            *printed_line(cursor, words, count) = (PrintedLine){words, start, (uint16_t)(cursor->out->size - start),
+                                                                (uint8_t)count, (uint8_t)cursor->target->wave_size};
         cursor->offset += count * WORD_SIZE;
         return;
     }
@@ -167,6 +202,10 @@ static void print_instruction(SectionCursor *cursor, uint64_t end, Buffer *name)
 
 void print_code(SectionCursor *cursor, uint64_t end) {
     Buffer name = {.arena = cursor->out->arena};
+    if (!cursor->printed) {
+        cursor->printed_log2 = MIN(bit_length(cursor->section->bytes.size / (4 * WORD_SIZE)), MOST_PRINTED_LOG2);
+        cursor->printed = NEW_ARRAY(name.arena, PrintedLine, (size_t)1 << cursor->printed_log2);
+    }
     while (cursor->offset < end) {
         print_due_labels(cursor);
         if (cursor->offset % WORD_SIZE || end - cursor->offset < WORD_SIZE)

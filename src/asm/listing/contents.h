@@ -4,6 +4,15 @@
 
 #include "object/object.h"
 
+/* An instruction that has been printed. Programs repeat themselves, and to copy a line is much faster than to make it.
+ */
+typedef struct {
+    const uint32_t *words;
+    size_t start; /* in the output */
+    uint16_t size;
+    uint8_t word_count, wave_size;
+} PrintedLine;
+
 typedef struct {
     Buffer *out;
     const Target *target;
@@ -13,6 +22,8 @@ typedef struct {
     uint32_t next_relocation;
     uint64_t *branch_targets; /* a bit for each word; NULL where branches are printed as distances */
     uint64_t next_label;      /* the first word that may still need its label */
+    PrintedLine *printed;     /* by a hash of their words; the newest wins */
+    uint32_t printed_log2;
 } SectionCursor;
 
 SectionCursor start_section(Buffer *out, const Target *target, const ObjectSection *section, bool shows_encoding,

@@ -79,6 +79,10 @@ static void resolve(Assembler *assembler, const Fixup *fixup) {
         finish_descriptor(assembler, fixup);
         return;
     }
+    if (fixup->kind == FIX_HEADER_FIELD) {
+        finish_header_field(assembler, fixup);
+        return;
+    }
     if (fixup->kind == FIX_SYMBOL_SIZE) {
         fixup->symbol->size = (uint64_t)evaluate_number(assembler, fixup->expression, fixup->location, 0, INT64_MAX);
         return;

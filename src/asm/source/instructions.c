@@ -32,7 +32,9 @@ static void count_registers(const Assembler *assembler, const Operand *operands,
             continue;
         if (operand->reg < REGISTER_VCC)
             assembler->next_free_sgpr->constant = MAX(assembler->next_free_sgpr->constant, end);
-        else if (operand->reg >= REGISTER_V0 && operand->reg < REGISTER_A0)
+        else if (operand->reg >= REGISTER_A0)
+            assembler->next_free_agpr->constant = MAX(assembler->next_free_agpr->constant, end - REGISTER_A0);
+        else if (operand->reg >= REGISTER_V0)
             assembler->next_free_vgpr->constant = MAX(assembler->next_free_vgpr->constant, end - REGISTER_V0);
     }
 }

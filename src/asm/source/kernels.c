@@ -6,10 +6,9 @@
 #include "asm/source/macros.h"
 #include "asm/source/scan.h"
 #include "asm/source/symbols.h"
-#include "object/code_header.h"
 #include "object/kernel.h"
 
-enum { TRIPLE_DASHES = 4, ACCUM_BLOCK = 4, NAMED_VGPRS = 256 };
+enum { TRIPLE_DASHES = 4, ACCUM_BLOCK = 4, NAMED_VGPRS = 256, SHARED_VGPR_BLOCK = 8 };
 
 DeclaredTarget parse_target_id(Arena *arena, String id) {
     String cpu = split_off(&id, ':');
@@ -137,22 +136,38 @@ static void take_settings(Assembler *assembler, InputFrame block, void (*take_se
     take_rest(assembler);
 }
 
-static void take_header_setting(Assembler *assembler, void *header) {
+static void take_header_setting(Assembler *assembler, void *header_offset) {
     SourceLocation at = here(assembler);
     String name = expect_name(assembler);
     const CodeHeaderField *field = code_header_field_named(name);
     if (!field)
         context_fail(assembler->context, at, "amd_kernel_code_t has no field '%.*s'", STRING_ARGUMENTS(name));
     expect(assembler, "=");
-    int64_t most = field->width < 64 ? (int64_t)low_bits(field->width) : INT64_MAX;
-    code_header_set(header, field, (uint64_t)expect_number(assembler, field->width < 32 ? 0 : -most / 2 - 1, most));
+    Fixup fixup = {FIX_HEADER_FIELD, here(assembler), .section = assembler->section,
+                   .offset = *(uint64_t *)header_offset, .field = field};
+    fixup.expression = parse_expression(assembler);
+    ARRAY_PUSH(assembler->arena, assembler->fixups, fixup);
+}
+
+void finish_header_field(Assembler *assembler, const Fixup *fixup) {
+    uint32_t width = fixup->field->width;
+    int64_t most = width < 64 ? (int64_t)low_bits(width) : INT64_MAX;
+    int64_t value =
+        evaluate_number(assembler, fixup->expression, fixup->location, width < 32 ? 0 : -most / 2 - 1, most);
+    char *bytes = fixup->section->bytes.bytes + fixup->offset;
+    KernelCodeHeader header;
+    memcpy(&header, bytes, sizeof header);
+    code_header_set(&header, fixup->field, (uint64_t)value);
+    memcpy(bytes, &header, sizeof header);
 }
 
 void directive_code_header(Assembler *assembler, uint32_t unused) {
     (void)unused;
     KernelCodeHeader header = kernel_code_header_default(assembler->target);
-    take_settings(assembler, take_echoed_block(assembler, " .end_amd_kernel_code_t "), take_header_setting, &header);
+    InputFrame lines = take_echoed_block(assembler, " .end_amd_kernel_code_t ");
+    uint64_t offset = section_bytes(assembler)->size;
     buffer_append(section_bytes(assembler), &header, sizeof header);
+    take_settings(assembler, lines, take_header_setting, &offset);
 }
 
 /* The directives of .amdhsa_kernel that are no field of the descriptor, numbered after those that are. */
@@ -263,6 +278,17 @@ static void set_registers(Assembler *assembler, const KernelBlock *block, Kernel
     descriptor_set(target, descriptor, DESCRIPTOR_ACCUM_BLOCKS, accum_offset / ACCUM_BLOCK - 1);
 }
 
+/* Shared VGPRs come in blocks of 8 beyond the wave's own, and only a wave64 has any. */
+static void check_shared_vgprs(Assembler *assembler, const KernelBlock *block, const KernelDescriptor *descriptor) {
+    const Target *target = assembler->target;
+    uint32_t shared = descriptor_get(target, descriptor, DESCRIPTOR_SHARED_VGPR_COUNT) * SHARED_VGPR_BLOCK;
+    SourceLocation at = block->locations[DESCRIPTOR_SHARED_VGPR_COUNT];
+    if (shared && descriptor_get(target, descriptor, DESCRIPTOR_WAVE32))
+        context_fail(assembler->context, at, "expected 0: a wave32 has no shared VGPRs");
+    if (shared && shared + descriptor_vgprs(target, descriptor) > NAMED_VGPRS)
+        context_fail(assembler->context, at, "with these, the kernel has more than %d VGPRs", NAMED_VGPRS);
+}
+
 void finish_descriptor(Assembler *assembler, const Fixup *fixup) {
     const Target *target = assembler->target;
     const KernelBlock *block = fixup->kernel;
@@ -279,5 +305,8 @@ void finish_descriptor(Assembler *assembler, const Fixup *fixup) {
                      implied, user_sgprs);
     descriptor_set(target, &descriptor, DESCRIPTOR_USER_SGPR_COUNT, user_sgprs);
     set_registers(assembler, block, &descriptor);
+    check_shared_vgprs(assembler, block, &descriptor);
+    if (!symbol_is_set(assembler, fixup->symbol) && fixup->symbol->binding == STB_LOCAL) /* another file has the code */
+        fixup->symbol->binding = descriptor_symbol_of(assembler->object, fixup->symbol)->binding = STB_GLOBAL;
     memcpy(fixup->section->bytes.bytes + fixup->offset, &descriptor, sizeof descriptor);
 }

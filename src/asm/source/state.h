@@ -2,6 +2,7 @@
 #pragma once
 
 #include "asm/assembler.h"
+#include "object/code_header.h"
 #include "object/line_table.h"
 
 typedef struct Expression Expression;
@@ -40,7 +41,7 @@ typedef struct {
     bool is_active, is_settled; /* settled: no later branch is taken */
 } Condition;
 
-typedef enum { FIX_DATA, FIX_LITERAL, FIX_BRANCH, FIX_SYMBOL_SIZE, FIX_DESCRIPTOR } FixKind;
+typedef enum { FIX_DATA, FIX_LITERAL, FIX_BRANCH, FIX_SYMBOL_SIZE, FIX_DESCRIPTOR, FIX_HEADER_FIELD } FixKind;
 
 /* What waits for the end of the source, when every symbol is known. */
 typedef struct {
@@ -52,6 +53,7 @@ typedef struct {
     uint32_t size;
     ObjectSymbol *symbol;
     const struct KernelBlock *kernel;
+    const CodeHeaderField *field;
 } Fixup;
 
 typedef struct {
@@ -76,7 +78,7 @@ typedef struct {
     uint64_t epoch; /* evaluations of one epoch may share their results */
     uint32_t expression_depth;
     StringMap numbered_labels; /* to how often each has been defined */
-    Expression *next_free_vgpr, *next_free_sgpr;
+    Expression *next_free_vgpr, *next_free_sgpr, *next_free_agpr;
 
     StringMap macros;
     uint32_t macro_expansions;

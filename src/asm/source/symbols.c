@@ -81,6 +81,14 @@ void define_builtin_symbols(Assembler *assembler) {
                    version.stepping);
     assembler->next_free_vgpr = define_builtin(assembler, is_hsa ? ".amdgcn.next_free_vgpr" : ".kernel.vgpr_count", 0);
     assembler->next_free_sgpr = define_builtin(assembler, is_hsa ? ".amdgcn.next_free_sgpr" : ".kernel.sgpr_count", 0);
+    assembler->next_free_agpr = constant_expression(assembler, 0);
+    if (is_hsa || !target_has(assembler->target, FEATURE_MAI_INSTS))
+        return;
+    /* .kernel.vgpr_count then counts both files. */
+    Expression *total = assembler->next_free_vgpr;
+    assembler->next_free_vgpr = constant_expression(assembler, 0);
+    assembler->next_free_agpr = define_builtin(assembler, ".kernel.agpr_count", 0);
+    *total = (Expression){OPERATION_TOTAL_VGPRS, .left = assembler->next_free_agpr, .right = assembler->next_free_vgpr};
 }
 
 void directive_set(Assembler *assembler, uint32_t must_be_new) {
@@ -115,7 +123,8 @@ void directive_type(Assembler *assembler, uint32_t fixed_type) {
     ObjectSymbol *symbol = named_symbol(assembler, expect_name(assembler));
     if (fixed_type) {
         symbol->type = (uint8_t)fixed_type;
-        assembler->next_free_vgpr->constant = assembler->next_free_sgpr->constant = 0;
+        assembler->next_free_vgpr->constant = assembler->next_free_sgpr->constant =
+            assembler->next_free_agpr->constant = 0;
         return;
     }
     accept(assembler, ",");

@@ -292,7 +292,7 @@ uint32_t isa_decode(const Target *target, const uint32_t *words, size_t word_cou
         return 0;
     uint32_t padded[PADDED_WORDS] = {0};
     memcpy(padded, words, MIN(word_count, LONGEST_INSTRUCTION_WORDS) * sizeof *words);
-    decoded[0] = (Instruction){.is_decoded = true};
+    decoded[0] = (Instruction){0};
     uint32_t count =
         kind == LAYOUT_DUAL_FIRST ? decode_dual(&codec, padded, decoded) : decode_single(&codec, kind, padded, decoded);
     if (!count || codec.fault.message || count + codec.tail_count > word_count)

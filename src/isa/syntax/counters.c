@@ -103,8 +103,7 @@ static bool has_names_for_all(const Target *target, const CounterSet *set, uint3
 void print_counters(Buffer *out, const Target *target, ImmediateKind kind, uint32_t value) {
     CounterSet set = counters_of(target, kind);
     bool is_delay = kind == IMMEDIATE_DELAY, is_idle = (value & set.mask) == set.idle;
-    bool may_drop_bits = kind == IMMEDIATE_COUNTERS && printer_follows_llvm(target);
-    if ((value & ~set.mask && !may_drop_bits) || (is_delay && !has_names_for_all(target, &set, value))) {
+    if (value & ~set.mask || (is_delay && !has_names_for_all(target, &set, value))) {
         buffer_append_hex(out, value);
         return;
     }

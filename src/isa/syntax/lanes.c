@@ -127,8 +127,8 @@ static bool has_plain_masks(uint32_t offset) {
     return !(offset & pack_masks(0, keep, ALL_LANE_BITS - keep));
 }
 
-void print_swizzle(Buffer *out, const Target *target, uint32_t offset) {
-    if (offset < SWIZZLE_QUAD && (printer_follows_llvm(target) || has_plain_masks(offset)))
+void print_swizzle(Buffer *out, const Target *target, uint32_t offset, bool may_drop_bits) {
+    if (offset < SWIZZLE_QUAD && (may_drop_bits || has_plain_masks(offset)))
         print_masks(out, offset);
     else if (offset >= SWIZZLE_QUAD && offset <= SWIZZLE_QUAD + LAST_QUAD_PERM)
         buffer_format(out, "swizzle(QUAD_PERM,%u,%u,%u,%u)", offset & 3, offset >> 2 & 3, offset >> 4 & 3,

@@ -12,5 +12,5 @@ void print_dpp_control(Buffer *out, const Target *target, int32_t control);
 /* The scanner is after the control's name. */
 int32_t scan_dpp_control(Scanner *scanner, String name);
 
-void print_swizzle(Buffer *out, const Target *target, uint32_t offset);
+void print_swizzle(Buffer *out, const Target *target, uint32_t offset, bool may_drop_bits);
 uint32_t scan_swizzle(Scanner *scanner);

@@ -83,7 +83,8 @@ void print_swizzle_offset(Buffer *out, const Statement *statement, const Modifie
     if (!statement->instruction->fields.immediate)
         return;
     print_modifier_name(out, modifier);
-    print_swizzle(out, statement->target, (uint32_t)statement->instruction->fields.immediate);
+    print_swizzle(out, statement->target, (uint32_t)statement->instruction->fields.immediate,
+                  printer_follows_llvm(statement));
 }
 
 void scan_swizzle_offset(const ModifierScan *scan) {

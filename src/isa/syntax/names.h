@@ -27,11 +27,6 @@ static inline bool columns_include(uint32_t columns, const Target *target) {
     return columns >> column_of(target) & 1;
 }
 
-/* Where llvm-mc can disassemble, the printer gives its text, even in the few cases where that leaves bits out. */
-static inline bool printer_follows_llvm(const Target *target) {
-    return target->generation >= GFX8;
-}
-
 /* NULL where the number has none. */
 const char *name_of(const Target *target, const Name *names, uint32_t value);
 /* Takes the next word if it is one of the names; that is an error where the target lacks it. */

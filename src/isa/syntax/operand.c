@@ -70,9 +70,14 @@ static bool scan_if_numbered(Scanner *scanner, String word, WrittenOperand *writ
     return false;
 }
 
+/* A symbol may have a register's name, as in a1@rel32@lo. */
+static bool is_relocated(const Scanner *scanner, String word) {
+    return word.bytes + word.size < scanner->end && word.bytes[word.size] == '@';
+}
+
 static bool scan_if_single(Scanner *scanner, WrittenOperand *written) {
     String word = peek_word(scanner);
-    if (!word.size || is_digit(word.bytes[0]))
+    if (!word.size || is_digit(word.bytes[0]) || is_relocated(scanner, word))
         return false;
     if (scan_if_numbered(scanner, word, written))
         return true;
@@ -133,10 +138,13 @@ static bool scan_if_negation(Scanner *scanner) {
 }
 
 static void scan_value(Scanner *scanner, WrittenOperand *written, bool is_between_bars) {
-    if (scan_if_register(scanner, written) || scan_if_word(scanner, "off"))
+    if (scan_if_register(scanner, written) ||
+        (!is_relocated(scanner, peek_word(scanner)) && scan_if_word(scanner, "off")))
         return;
     bool is_literal = scan_if_call(scanner, "lit");
     const char *start = scanner->next;
+    if (is_literal && scan_if_register(scanner, &(WrittenOperand){0}))
+        scanner_fail(scanner, start, "expected a number or an expression");
     written->number = scan_number(scanner, is_between_bars && !is_literal);
     written->text = (String){start, (size_t)(scanner->next - start)};
     written->operand.kind = is_literal || written->number.is_symbolic ? OPERAND_LITERAL : OPERAND_CONSTANT;
@@ -245,7 +253,8 @@ void fold_constant_modifiers(const Statement *statement) {
     FOR_EACH_INDEX (index, statement->signature->source_count) {
         Operand *operand = &statement->instruction->sources[index];
         DataType type = statement->signature->sources[index].type;
-        if (operand->kind < OPERAND_CONSTANT || type < DATA_HALF || type > DATA_DOUBLE)
+        bool is_choice = type == DATA_INT32 && statement->signature->sources[index].accepts & ACCEPTS_NEGATE;
+        if (operand->kind < OPERAND_CONSTANT || ((type < DATA_HALF || type > DATA_DOUBLE) && !is_choice))
             continue;
         uint64_t sign = UINT64_C(1) << (constant_bits(type) - 1);
         operand->constant &= operand->modifiers & MODIFIER_ABSOLUTE ? ~sign : UINT64_MAX;

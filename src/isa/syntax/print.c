@@ -1,5 +1,6 @@
 /* isa/syntax/print.c: an instruction as text. */
 #include "isa/constants.h"
+#include "isa/counters.h"
 #include "isa/registers.h"
 #include "isa/shape.h"
 
@@ -17,8 +18,7 @@ static const char *encoding_suffix(const Statement *statement) {
     const Form *form = statement->form;
     bool is_short = format_is_short_vector(form->format);
     bool has_operands = statement->signature->result_count || statement->signature->source_count;
-    if (!has_operands &&
-        (printer_follows_llvm(statement->target) || statement->instruction->encoding == ENCODING_NATURAL))
+    if (!has_operands && (printer_follows_llvm(statement) || statement->instruction->encoding == ENCODING_NATURAL))
         return "";
     switch (statement->instruction->encoding) {
     case ENCODING_NATURAL: return is_short && form_has(form, TRAIT_E64) ? "_e32" : "";
@@ -32,7 +32,7 @@ static const char *encoding_suffix(const Statement *statement) {
 
 /* llvm-mc disassembles an inline float, in a 16-bit integer's place, as the bits of the half. */
 static bool is_shown_as_half(const Statement *statement, const Operand *operand, DataType type) {
-    return statement->instruction->is_decoded && type == DATA_INT16 && operand->kind == OPERAND_CONSTANT &&
+    return printer_follows_llvm(statement) && type == DATA_INT16 && operand->kind == OPERAND_CONSTANT &&
            operand->constant > UINT16_MAX;
 }
 
@@ -46,9 +46,10 @@ static void print_constant(const Printer *printer, const Operand *operand, const
     uint32_t code = inline_constant_code(printer->statement.target, type, operand->constant);
     uint32_t word = literal_word(type, operand->constant);
     bool is_always_literal = !(info->accepts & ACCEPTS_INLINE) && printer->statement.form->format != FORMAT_SOPK;
-    if (code == CODE_LITERAL || is_always_literal) {
+    bool looks_inline = type == DATA_HALF && is_inline_half_from_gfx8(word);
+    if ((code == CODE_LITERAL && !looks_inline) || is_always_literal) {
         buffer_append_hex(out, type_is_16_bits(type) ? (uint16_t)word : word);
-    } else if (operand->kind == OPERAND_LITERAL && info->accepts & ACCEPTS_INLINE) {
+    } else if (operand->kind == OPERAND_LITERAL || code == CODE_LITERAL) {
         buffer_format(out, "lit(0x%x)", word);
     } else if (is_shown_as_half(&printer->statement, operand, type)) {
         uint64_t half = 0;
@@ -129,6 +130,13 @@ static void print_scalar_offset_place(const Printer *printer, Place place) {
         print_signed_hex(printer->out, generation < GFX8 ? offset / 4 : offset);
 }
 
+static uint32_t shown_immediate(const Statement *statement) {
+    uint32_t value = (uint16_t)statement->instruction->fields.immediate;
+    if (statement->signature->immediate == IMMEDIATE_COUNTERS && printer_follows_llvm(statement))
+        return isa_pack_counters(statement->target, isa_unpack_counters(statement->target, value));
+    return value;
+}
+
 static void print_place(const Printer *printer, Place place) {
     const Statement *statement = &printer->statement;
     ImmediateKind kind = statement->signature->immediate;
@@ -139,7 +147,7 @@ static void print_place(const Printer *printer, Place place) {
     else if (kind == IMMEDIATE_LABEL && printer->symbolic.size)
         buffer_append_string(printer->out, printer->symbolic);
     else
-        print_immediate(printer->out, statement->target, kind, (uint16_t)statement->instruction->fields.immediate);
+        print_immediate(printer->out, statement->target, kind, shown_immediate(statement));
 }
 
 static bool is_left_out(const Printer *printer, Place place) {

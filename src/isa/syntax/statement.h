@@ -34,6 +34,11 @@ typedef struct {
 
 Statement statement_of(const Target *target, Instruction *instruction);
 
+/* Where llvm-mc can disassemble, the printer gives its text, even in the few cases where that leaves bits out. */
+static inline bool printer_follows_llvm(const Statement *statement) {
+    return statement->instruction->follows_llvm && statement->target->generation >= GFX8;
+}
+
 /* Those of the instruction's fullest form. */
 Places places_of(const Statement *statement);
 

@@ -45,15 +45,6 @@ void r600_place_frame(Selector *selector) {
     machine->frame_gprs = (words + machine->frame_channels - 1) / machine->frame_channels;
 }
 
-/* AR has only nine bits, so bits that a shift pushed out of the address cannot matter. */
-static Operand scale_down(NodeBuilder *builder, Operand offset, uint32_t stride) {
-    const Node *scaled = r600_made_by(builder, offset, R600_LSHL);
-    uint32_t shift = trailing_zeros(stride);
-    if (scaled && scaled->operands[1].kind == OPERAND_LITERAL && scaled->operands[1].value >= shift)
-        return r600_binary(builder, R600_LSHL, scaled->operands[0], literal(scaled->operands[1].value - shift));
-    return r600_binary(builder, R600_ASHR, offset, literal(shift));
-}
-
 static Place find_place(Selector *selector, Operand address, uint32_t alignment) {
     const Machine *machine = selector->machine;
     uint32_t stride = machine->frame_channels * WORD_BYTES;
@@ -72,7 +63,7 @@ static Place find_place(Selector *selector, Operand address, uint32_t alignment)
         place.gpr = sum->operands[1].value / stride;
         address = sum->operands[0];
     }
-    place.index = scale_down(&selector->builder, address, stride);
+    place.index = r600_binary(&selector->builder, R600_ASHR, address, literal(trailing_zeros(stride)));
     if (machine->frame_channels > 1)
         place.channel = alignment >= REGISTER_BYTES ? R600_X : NO_CHANNEL;
     return place;
