@@ -87,9 +87,7 @@ void liveness_load_out(const MachineFunction *function, const MachineBlock *bloc
     add_successors(function, &block->lane, false);
 }
 
-Demand liveness_count_out(const MachineFunction *function, const MachineBlock *block) {
-    const Liveness *liveness = function->liveness;
-    liveness_load_out(function, block);
+static Demand count_live(const Liveness *liveness) {
     Demand count = {0};
     FOR_EACH_INDEX (index, liveness->live.touched.count) {
         uint32_t word = liveness->live.touched.items[index];
@@ -99,6 +97,17 @@ Demand liveness_count_out(const MachineFunction *function, const MachineBlock *b
         }
     }
     return count;
+}
+
+Demand liveness_count_out(const MachineFunction *function, const MachineBlock *block) {
+    liveness_load_out(function, block);
+    return count_live(function->liveness);
+}
+
+Demand liveness_count_out_with_loop(const MachineFunction *function, const MachineBlock *block) {
+    liveness_load_out(function, block);
+    add_in(function, block->loop->header);
+    return count_live(function->liveness);
 }
 
 Demand liveness_step_back(const MachineFunction *function, const MachineInstruction *instruction, Demand *count) {

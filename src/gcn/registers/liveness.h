@@ -45,6 +45,8 @@ void liveness_load_in(const MachineFunction *function, const MachineBlock *block
 void liveness_load_out(const MachineFunction *function, const MachineBlock *block);
 /* Makes liveness->live what is live out, and counts it. */
 Demand liveness_count_out(const MachineFunction *function, const MachineBlock *block);
+/* The same, with all that lives through the block's loop, even where the block's lanes are leaving it. */
+Demand liveness_count_out_with_loop(const MachineFunction *function, const MachineBlock *block);
 
 static inline bool is_live(const Liveness *liveness, Temp temp) {
     return bits_test(liveness->live.bits, temp);

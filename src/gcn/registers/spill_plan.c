@@ -136,7 +136,7 @@ static int32_t count_outer_sources(const Spiller *spiller, const MachineBlock *b
 
 static void measure_loop_block(Spiller *spiller, const MachineBlock *block) {
     LoopNeeds *needs = &spiller->loops[block->loop->header->index];
-    Demand count = liveness_count_out(spiller->function, block);
+    Demand count = liveness_count_out_with_loop(spiller->function, block);
     for (uint32_t index = block->code.count; index-- > 0;) {
         const MachineInstruction *instruction = block->code.items[index];
         liveness_step_back(spiller->function, instruction, &count);
