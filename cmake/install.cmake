@@ -40,6 +40,14 @@ install(FILES include/lanec.h TYPE INCLUDE)
 install(FILES packaging/lanec.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
 
+# libyaml's licence asks that its notice go with every copy.
+find_file(YAML_NOTICE copyright PATHS /usr/share/doc/libyaml-dev NO_DEFAULT_PATH)
+if(YAML_NOTICE)
+    file(REAL_PATH ${YAML_NOTICE} yaml_notice)
+    install(FILES ${yaml_notice} DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright.libyaml)
+    install(FILES ${yaml_notice} DESTINATION lanec RENAME copyright.libyaml COMPONENT python EXCLUDE_FROM_ALL)
+endif()
+
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/lanec)
 install(TARGETS lanec_shared lanec_static EXPORT lanec)
 install(EXPORT lanec NAMESPACE lanec:: FILE lanec-targets.cmake DESTINATION ${package_folder})

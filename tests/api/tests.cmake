@@ -8,3 +8,7 @@ file(MAKE_DIRECTORY ${CMAKE_BINARY_DIR}/locales)
 execute_process(COMMAND localedef --force -i ${CMAKE_CURRENT_LIST_DIR}/comma.locale ${CMAKE_BINARY_DIR}/locales/comma
                 OUTPUT_QUIET ERROR_QUIET)
 set_tests_properties(api/threads_test PROPERTIES ENVIRONMENT LOCPATH=${CMAKE_BINARY_DIR}/locales)
+
+# So that the example gets the project's warnings and lint.
+add_executable(example_answer examples/answer.c)
+target_link_libraries(example_answer PRIVATE lanec_core)

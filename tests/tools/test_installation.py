@@ -1,12 +1,13 @@
-"""The manual's example, built against an installed copy in each way that the manual gives."""
+"""examples/answer.c, built against an installed copy in each way that the manual gives."""
 
 import os
+import shutil
 from pathlib import Path
 
 import pytest
 from programs import LANEC, run
 
-MANUAL = Path(__file__).parents[2] / "docs/library.md"
+EXAMPLE = Path(__file__).parents[2] / "examples/answer.c"
 SANITIZERS = os.environ.get("LANEC_SANITIZE", "")
 C_FLAGS = [f"-fsanitize={SANITIZERS}"] if SANITIZERS else []
 
@@ -18,12 +19,8 @@ def prefix(tmp_path_factory):
     return folder
 
 
-def write_example():
-    Path("answer.c").write_text(MANUAL.read_text().split("```c\n")[1].split("```")[0])
-
-
 def test_pkg_config(prefix, monkeypatch):
-    write_example()
+    shutil.copy(EXAMPLE, ".")
     monkeypatch.setenv("PKG_CONFIG_PATH", str(prefix / "lib/pkgconfig"))
     flags = run("pkg-config", "--cflags", "--libs", "lanec").stdout.split()
     run("cc", *C_FLAGS, "-Wall", "-Werror", "answer.c", *flags, f"-Wl,-rpath,{prefix}/lib", "-o", "answer")
@@ -31,7 +28,7 @@ def test_pkg_config(prefix, monkeypatch):
 
 
 def test_cmake_package(prefix):
-    write_example()
+    shutil.copy(EXAMPLE, ".")
     Path("CMakeLists.txt").write_text(
         """cmake_minimum_required(VERSION 3.25)
         project(answer C)
@@ -49,3 +46,21 @@ def test_only_our_names_are_visible(prefix, library):
     names = run("llvm-nm-22", "--extern-only", "--defined-only", "-j", prefix / "lib" / library).stdout.split()
     assert "lanec_compile" in names
     assert all(name.startswith("lanec_") for name in names)
+
+
+def test_the_soname_and_what_the_library_needs(prefix):
+    dynamic = run("llvm-readelf-22", "--dynamic", prefix / "lib/liblanec.so").stdout
+    assert "[liblanec.so.0]" in dynamic and "yaml" not in dynamic and "msgpack" not in dynamic
+
+
+def test_the_header_is_also_cplusplus(prefix):
+    flags = ["-x", "c++", "-fsyntax-only", "-Wall", "-Wextra", "-pedantic", "-Werror"]
+    run("clang-22", *flags, f"-I{prefix}/include", "-", stdin="#include <lanec.h>")
+
+
+def test_the_programs_and_the_man_page(prefix):
+    page = (prefix / "share/man/man1/lanec.1").read_text()
+    commands = [line.split()[0] for line in run(prefix / "bin/lanec", "--help").stdout.splitlines() if line[:1] == " "]
+    assert "compile" in commands and all(f".TP\n.B {command}\n" in page for command in commands)
+    assert "lanec compile" in run(prefix / "bin/lanec-llc", "--help").stdout
+    assert "lanec mc" in run(prefix / "bin/lanec-mc", "--help").stdout

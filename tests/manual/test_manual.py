@@ -1,0 +1,72 @@
+"""Does what the manual says, as a new user would, and follows its links.
+
+A ```console block has commands after "$ ", each followed by what it prints. A ```pycon block is a doctest. In both,
+"..." stands for any text. The blocks of one page run in order, in one folder.
+"""
+
+import doctest
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+PAGES = {str(path.relative_to(ROOT)): path.read_text() for path in sorted(ROOT.glob("docs/**/*.md"))}
+LOOSELY = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+PROGRAMS_NEEDED = {"docs/clients/clang.md": "clang-22", "docs/clients/julia.md": "llvm-as-15"}
+
+
+def blocks(page, language):
+    return re.findall(rf"^ *```{language}\n(.*?)^ *```$", PAGES[page], re.MULTILINE | re.DOTALL)
+
+
+@pytest.fixture(autouse=True)
+def in_a_checkout(tmp_path, monkeypatch):
+    for folder in ["examples", "tests"]:
+        (tmp_path / folder).symlink_to(ROOT / folder)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", str(Path(os.environ["LANEC"]).parent), prepend=os.pathsep)
+    monkeypatch.delenv("LD_PRELOAD", raising=False)
+
+
+def without_figures(table):
+    """Counts of registers and instructions change with every improvement of the compiler."""
+    return re.sub(r"\d+", "0", table)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "console")])
+def test_commands(page):
+    if not shutil.which(PROGRAMS_NEEDED.get(page, "lanec")):
+        pytest.skip(f"needs {PROGRAMS_NEEDED[page]}")
+    variables = ""
+    for step in re.split(r"^\$ ", "".join(blocks(page, "console")), flags=re.MULTILINE)[1:]:
+        command, _, expected = step.partition("\n")
+        if re.match(r"\w+=", command):
+            variables += command + "\n"
+        result = subprocess.run(
+            ["bash", "-c", variables + command], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, timeout=60
+        )
+        texts = [expected, result.stdout]
+        if command.startswith("lanec stats"):
+            texts = map(without_figures, texts)
+        assert doctest.OutputChecker().check_output(*texts, LOOSELY), f"$ {command}\n{result.stdout}"
+        assert result.returncode == ("error: " in expected), command
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "pycon")])
+def test_python(page):
+    examples = doctest.DocTestParser().get_doctest("\n".join(blocks(page, "pycon")), {}, page, page, 0)
+    outcome = doctest.DocTestRunner(optionflags=LOOSELY).run(examples)
+    assert outcome.attempted and not outcome.failed
+
+
+def test_the_rows_that_the_guide_to_extending_quotes_are_real():
+    tables = [path for path in (ROOT / "src").rglob("*") if path.suffix in (".c", ".def", ".table")]
+    source = " ".join(" ".join(path.read_text() for path in tables).split())
+    rows = [
+        " ".join(row.split()) for row in re.findall(r"^   ```\n(.*?)^   ```$", PAGES["docs/extending.md"], re.M | re.S)
+    ]
+    assert rows and [row for row in rows if row not in source] == []
