@@ -39,7 +39,8 @@ static bool is_in_group_memory(const Global *global) {
 
 bool global_is_emitted(const Global *global) {
     return global->is_defined && global->linkage != LINKAGE_AVAILABLE_EXTERNALLY && !is_in_group_memory(global) &&
-           !string_starts_with(global->name, "llvm.") && !string_is(global->section, "llvm.metadata");
+           !(global->linkage == LINKAGE_APPENDING && string_starts_with(global->name, "llvm.")) &&
+           !string_is(global->section, "llvm.metadata");
 }
 
 ObjectSymbol *object_define_global(ObjectFile *object, const Global *global, ObjectSection *section,

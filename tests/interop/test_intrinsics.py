@@ -142,8 +142,7 @@ def results_of(program, gpu, slot_count):
 
 
 @pytest.mark.parametrize("gpu", CALLS)
-def test_intrinsics_give_llcs_results(gpu, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def test_intrinsics_give_llcs_results(gpu):
     kernel = Kernel(gpu)
     for number, call in enumerate(CALLS[gpu]):
         kernel.add(call, [])

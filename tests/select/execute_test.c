@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    const char *oldest; /* the first of test_targets that can run it */
+    const char *targets; /* the first of test_targets that can run it, then the last where not all after it can */
     uint32_t (*expected)(Lane lane);
     const char *body; /* makes %result of %lane, %x, %y, the uniform %u and the pointer %in */
     const char *globals;
@@ -118,6 +118,51 @@ static uint32_t with_lane(Lane lane) {
     return lane.x + lane.y + lane.lane + UNIFORM_ARGUMENT;
 }
 
+static uint32_t own_x(Lane lane) {
+    return lane.x;
+}
+
+static uint32_t wide_lane_reads(Lane lane) {
+    return (lane.xs[lane.first + 31] & 0xffff) + (lane.xs[lane.first + 3] >> 31) + lane.xs[lane.first] + lane.first;
+}
+
+static uint32_t plus_uniform(Lane lane) {
+    return lane.x + UNIFORM_ARGUMENT;
+}
+
+static uint32_t per_trip_first_lane(Lane lane) {
+    return lane.xs[lane.first + lane.lane % 4];
+}
+
+static uint32_t negative_mask(Lane lane) {
+    uint32_t mask = 0;
+    FOR_EACH_INDEX (other, 32)
+        mask |= (lane.xs[lane.first + other] >> 31) << other;
+    return mask + lane.wave_size;
+}
+
+static uint32_t sum_of_odd_lanes_in_row(Lane lane) {
+    uint32_t sum = 0;
+    FOR_EACH_INDEX (other, 16)
+        sum += other % 2 ? lane.xs[lane.lane / 16 * 16 + other] : 1;
+    return lane.lane % 2 ? sum : 0;
+}
+
+/* 1 and -3 are the codes 2 and 13. */
+static uint32_t with_fp4_pair(Lane lane) {
+    return (lane.x & 0xff00ffff) | 0xd2 << 16;
+}
+
+static uint32_t wide_product(Lane lane) {
+    uint64_t product = (uint64_t)lane.x * lane.y;
+    return (uint32_t)(product >> 32) - (uint32_t)product;
+}
+
+#define ADD_ROTATED(sum, addend, control)                                                        \
+    "%" sum ".moved = call i32 @llvm.amdgcn.update.dpp.i32(i32 0, i32 %" addend ", i32 " control \
+    ", i32 15, i32 15, i1 0)\n"                                                                  \
+    "%" sum " = add i32 %" addend ", %" sum ".moved\n"
+
 #define IN_ODD_LANES(code)                                                              \
     "%odd = trunc i32 %lane to i1\n br i1 %odd, label %then, label %end\n then:\n" code \
     "\n br label %end\n end: %result = phi i32 [0, %entry], [%value, %then]"
@@ -151,6 +196,57 @@ static const Example examples[] = {
      "%start = call i64 @llvm.readsteadycounter()\n call void @llvm.amdgcn.s.sleep(i32 50)\n"
      "%end = call i64 @llvm.readsteadycounter()\n %later = icmp ugt i64 %end, %start\n %result = zext i1 %later to i32",
      ""},
+    {"both clocks of the scalar cache advance", "gfx803 gfx1030", one,
+     "%a = call i64 @llvm.amdgcn.s.memtime()\n %b = call i64 @llvm.amdgcn.s.memrealtime()\n"
+     "%c = call i64 @llvm.amdgcn.s.memtime()\n %d = call i64 @llvm.amdgcn.s.memrealtime()\n"
+     "%core = icmp ugt i64 %c, %a\n %real = icmp ugt i64 %d, %b\n %both = and i1 %core, %real\n"
+     "%result = zext i1 %both to i32",
+     ""},
+    {"GFX6's cache controls", "gfx600 gfx600", own_x,
+     "call void @llvm.amdgcn.s.dcache.inv()\n call void @llvm.amdgcn.buffer.wbinvl1()\n"
+     "call void @llvm.amdgcn.buffer.wbinvl1.sc()\n %result = load i32, ptr addrspace(1) %at_x",
+     ""},
+    {"GFX8's cache controls", "gfx803 gfx90a", own_x,
+     "call void @llvm.amdgcn.s.dcache.wb()\n call void @llvm.amdgcn.s.dcache.wb.vol()\n"
+     "call void @llvm.amdgcn.s.dcache.inv.vol()\n call void @llvm.amdgcn.buffer.wbinvl1.vol()\n"
+     "%result = load i32, ptr addrspace(1) %at_x",
+     ""},
+    {"lane reads of a half, a flag and a pointer", "gfx600", wide_lane_reads,
+     "%short = trunc i32 %x to i16\n %half = bitcast i16 %short to half\n %flag = icmp slt i32 %x, 0\n"
+     "%a = call half @llvm.amdgcn.readlane.f16(half %half, i32 31)\n %b = call i1 @llvm.amdgcn.readlane(i1 %flag, i32 3)\n"
+     "%c = call ptr addrspace(1) @llvm.amdgcn.readfirstlane.p1(ptr addrspace(1) %at_x)\n"
+     "%d = call i32 @llvm.amdgcn.readfirstlane(i32 %lane)\n %e = bitcast half %a to i16\n %f = zext i16 %e to i32\n"
+     "%g = zext i1 %b to i32\n %h = load i32, ptr addrspace(1) %c\n %i = add i32 %f, %g\n %j = add i32 %h, %d\n"
+     "%result = add i32 %i, %j",
+     ""},
+    {"a lane read of m0", "gfx600", plus_uniform,
+     "%m0 = call i32 asm sideeffect \"s_mov_b32 m0, $1\", \"={m0},s\"(i32 %u)\n"
+     "%read = call i32 @llvm.amdgcn.readlane(i32 %m0, i32 32)\n %result = add i32 %x, %read",
+     ""},
+    {"readfirstlane stays in its loop", "gfx600", per_trip_first_lane,
+     "%last = and i32 %lane, 3\n br label %loop\n loop: %trip = phi i32 [0, %entry], [%next, %loop]\n"
+     "%result = call i32 @llvm.amdgcn.readfirstlane(i32 %x)\n %next = add i32 %trip, 1\n"
+     "%again = icmp ult i32 %trip, %last\n br i1 %again, label %loop, label %end\n end:",
+     ""},
+    {"a mask of 32 bits in either wave size", "gfx600", negative_mask,
+     "%number = sitofp i32 %x to float\n %mask = call i32 @llvm.amdgcn.fcmp.i32.f32(float %number, float 0.0, i32 4)\n"
+     "%size = call i32 @llvm.amdgcn.wavefrontsize()\n %result = add i32 %mask, %size",
+     ""},
+    {"whole-wave mode in a function", "gfx803", sum_of_odd_lanes_in_row,
+     IN_ODD_LANES("%value = call i32 @row_sum(i32 %x)"),
+     "define i32 @row_sum(i32 %x) noinline convergent {\n %a = call i32 @llvm.amdgcn.set.inactive.i32(i32 %x, i32 1)\n" ADD_ROTATED(
+         "b", "a", "289") ADD_ROTATED("c", "b", "290") ADD_ROTATED("d", "c", "292")
+         ADD_ROTATED("e", "d", "296") "%sum = call i32 @llvm.amdgcn.strict.wwm.i32(i32 %e)\n ret i32 %sum\n }"},
+    {"a pair of fp4 keeps the other bytes", "gfx950 gfx950", with_fp4_pair,
+     "%result = call i32 @llvm.amdgcn.cvt.scalef32.sr.pk.fp4.f32(i32 %x, <2 x float> <float 2.0, float -6.0>, i32 %y,"
+     " float 2.0, i32 2)",
+     ""},
+    {"a tail call with a wide result", "gfx600", wide_product,
+     "%wide = call i64 @swap(i32 %x, i32 %y)\n %top = lshr i64 %wide, 32\n %high = trunc i64 %top to i32\n"
+     "%low = trunc i64 %wide to i32\n %result = sub i32 %high, %low",
+     "define i64 @multiply(i32 %a, i32 %b) noinline {\n %c = zext i32 %a to i64\n %d = zext i32 %b to i64\n"
+     "  %product = mul i64 %c, %d\n ret i64 %product\n }\n"
+     "define i64 @swap(i32 %a, i32 %b) noinline {\n %r = tail call i64 @multiply(i32 %b, i32 %a)\n ret i64 %r\n }"},
     {"DPP with an identity", "gfx803", plus_left_neighbour,
      "%left = call i32 @llvm.amdgcn.update.dpp.i32(i32 0, i32 %x, i32 273, i32 15, i32 14, i1 false)\n"
      "%result = add i32 %x, %left",
@@ -224,6 +320,12 @@ static const Example examples[] = {
      "%b = call i32 asm \"v_mov_b32 $0, $2\\0Av_and_b32 $0, $0, $1\", \"=&v,v,v,~{v3}\"(i32 %x, i32 %y)\n"
      "%c = shl i32 %b, 1\n %result = add i32 %a, %c",
      ""},
+    {"an input tied to a named register", "gfx600", sum_of_both,
+     "%a = call i32 asm \"v_xor_b32 v9, v9, $2\", \"=&{v9},0,v\"(i32 %x, i32 %y)\n"
+     "%b = call i32 asm \"v_and_b32 v5, v5, $2\", \"={v5},0,v\"(i32 %x, i32 %y)\n"
+     "%two = call i32 asm \"s_add_u32 m0, m0, 1\", \"={m0},0,~{scc}\"(i32 1)\n"
+     "%c = mul i32 %b, %two\n %result = add i32 %a, %c",
+     ""},
     {"stack, byval and inreg arguments, and a tail call", "gfx600", with_lane,
      "%cell = alloca [2 x i32], addrspace(5)\n store i32 %y, ptr addrspace(5) %cell\n"
      "%many = insertelement <32 x i32> zeroinitializer, i32 %x, i32 31\n"
@@ -288,7 +390,8 @@ static void run_example(void **state) {
     char ir[4096];
     assert_in_range(snprintf(ir, sizeof ir, kernel_format, example->globals, example->body), 1, sizeof ir - 1);
     size_t first = 0;
-    while (strcmp(test_targets[first].cpu, example->oldest) != 0)
+    const char *newest = strchr(example->targets, ' ');
+    while (strncmp(example->targets, test_targets[first].cpu, strlen(test_targets[first].cpu)) != 0)
         first++;
     for (size_t index = first; index < test_target_count; index++) {
         Build build = test_targets[index];
@@ -296,6 +399,8 @@ static void run_example(void **state) {
         run_on(example, ir, build);
         build.level = "2";
         run_on(example, ir, build);
+        if (newest && strcmp(build.cpu, newest + 1) == 0)
+            break;
     }
 }
 

@@ -201,3 +201,9 @@ static inline bool has_feature(const Selector *selector, Feature feature) {
 PRINTF_LIKE(2) _Noreturn void select_fail(const Selector *selector, const char *format, ...);
 /* Fails, naming the processors that have the opcode, unless the target does. */
 void require_opcode(const Selector *selector, Opcode opcode);
+/* The words that an intrinsic's types give its instruction. A source of 0 may have any. */
+typedef struct {
+    uint32_t result, sources[MOST_SOURCES];
+} Shape;
+/* Fails, naming the processors and wave sizes that take the shape, unless the target does. */
+void require_shape(const Selector *selector, Opcode opcode, Shape shape);

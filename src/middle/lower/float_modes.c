@@ -121,10 +121,10 @@ static void pin_operations(Function *function, Change in_module) {
         FOR_EACH_INSTRUCTION (value, block) {
             bool is_directed = value->flags & FLAG_DIRECTED_ROUNDING;
             bool is_constrained = (value->flags & FLAG_CONSTRAINED) && value->operand_count;
-            bool is_dynamic = (value->flags & FLAG_DYNAMIC_ROUNDING) && in_module == CHANGES_ROUNDING;
-            if (is_constrained && (is_directed || is_dynamic))
+            bool is_dynamic = value->flags & FLAG_DYNAMIC_ROUNDING; /* another object may set the mode */
+            if (is_constrained && (is_directed || (is_dynamic && in_module == CHANGES_ROUNDING)))
                 require_any_rounding(function, value);
-            if ((is_constrained && (in_module || is_directed)) || (changes_mode && is_arithmetic(value)))
+            if ((is_constrained && (in_module || is_directed || is_dynamic)) || (changes_mode && is_arithmetic(value)))
                 pin_operation(function, value);
         }
     }

@@ -193,6 +193,24 @@ static void set_remaining_addresses(const Layout *layout, const CallNode *node) 
     }
 }
 
+/* LLVM's own lowering leaves tables of the addresses that it has given. */
+static void fill_in_given_addresses(Module *module, Global *variable) {
+    uint8_t *bytes = NULL;
+    uint32_t kept = 0;
+    FOR_EACH_INDEX (index, variable->references.count) {
+        DataReference reference = variable->references.items[index];
+        if (!reference.target->has_address) {
+            variable->references.items[kept++] = reference;
+            continue;
+        }
+        if (!bytes)
+            variable->bytes = bytes = arena_copy(module->arena, variable->bytes, variable->size);
+        uint64_t address = reference.target->address + (uint64_t)reference.addend;
+        memcpy(bytes + reference.offset, &address, reference.size);
+    }
+    variable->references.count = kept;
+}
+
 void lay_out_lds(Module *module, const CallGraph *graph, const Target *target) {
     Arena *arena = module->context->scratch;
     Layout layout = {.context = module->context, .arena = arena, .graph = graph};
@@ -204,6 +222,9 @@ void lay_out_lds(Module *module, const CallGraph *graph, const Target *target) {
         if (function_is_entry_point(node->function) && node->function->global->is_defined)
             add_kernel(&layout, node);
     }
+    FOR_EACH_INDEX (index, module->globals.count)
+        if (module->globals.items[index]->kind == GLOBAL_VARIABLE)
+            fill_in_given_addresses(module, module->globals.items[index]);
     place_shared_variables(&layout);
     for (uint32_t index = layout.kernels.count; index-- > 0;)
         place_own_variables(&layout, layout.kernels.items[index]);

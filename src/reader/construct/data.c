@@ -96,7 +96,10 @@ static void write_scalar(Image *image, uint64_t position, const Value *value) {
         write_bits(image, position, value->words, value->type.bits);
         return;
     }
-    Scalar scalar = evaluate(image->reader, value);
+    /* A list such as llvm.used only names its globals, so one in LDS needs no flat address. */
+    bool only_names = image->global->linkage == LINKAGE_APPENDING && value->operation == OP_SPACE_CAST &&
+                      ir_operand(value, 0)->operation == OP_GLOBAL;
+    Scalar scalar = evaluate(image->reader, only_names ? ir_operand(value, 0) : value);
     if (!scalar.target) {
         write_bits(image, position, &scalar.number, value->type.bits);
         return;

@@ -140,16 +140,21 @@ static MachineOperand tied_input(Selector *selector, Constraint constraint, cons
     uint32_t number = 0;
     for (size_t index = 0; index < constraint.text.size && number <= UINT8_MAX; index++)
         number = number * 10 + (uint32_t)(constraint.text.bytes[index] - '0');
-    if (number >= instruction->result_count || number > UINT8_MAX ||
-        machine_result(instruction, number)->kind != MACHINE_TEMPS)
+    if (number >= instruction->result_count || number > UINT8_MAX)
         reject(selector, constraint, "is not the number of an output");
     const MachineOperand *output = machine_result(instruction, number);
-    MachineOperand input = input_in_bank(selector, argument, temp_bank(selector->function, operand_temps(output)[0]));
+    bool is_special = output->kind == MACHINE_REGISTER;
+    MachineOperand input = input_in_bank(
+        selector, argument, is_special ? BANK_SCALAR : temp_bank(selector->function, operand_temps(output)[0]));
     if (input.width != output->width)
         reject(selector, constraint, "ties operands of different sizes");
+    if (is_special) {
+        emit_write_register(selector, output->reg, input);
+        return machine_register(output->reg, output->width);
+    }
     input.constraints = CONSTRAINT_TIED;
     input.tied_result = (uint8_t)number;
-    return input;
+    return output->constraints & CONSTRAINT_FIXED ? fixed_at(input, output->reg) : input;
 }
 
 static MachineOperand make_input(Selector *selector, Constraint constraint, const Value *argument,

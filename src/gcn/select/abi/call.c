@@ -109,12 +109,25 @@ MachineOperand select_call(Selector *selector, const Value *call) {
     return NO_OPERAND;
 }
 
-bool is_tail_call(const Selector *selector, const Value *call) {
+/* Whether the function returns next, with each of the call's words in the register that it came in. */
+static bool returns_results_of(const Value *call) {
     const Value *next = call->next;
+    while (next->operation == OP_RESULT)
+        next = next->next;
+    if (next->operation != OP_RETURN)
+        return false;
+    FOR_EACH_INDEX (index, next->operand_count) {
+        const Value *word = ir_operand(next, index);
+        if (word->operation == OP_RESULT ? ir_operand(word, 0) != call || word->index != index : word != call || index)
+            return false;
+    }
+    return true;
+}
+
+bool is_tail_call(const Selector *selector, const Value *call) {
     const Signature *own = &selector->source->signature, *signature = &call->call->signature;
-    if (!call->call->is_tail || next->operation != OP_RETURN || own->convention != CONVENTION_C ||
-        signature->convention != CONVENTION_C || own->result.flags != signature->result.flags ||
-        (next->operand_count && (next->operand_count > 1 || ir_operand(next, 0) != call)))
+    if (!call->call->is_tail || own->convention != CONVENTION_C || signature->convention != CONVENTION_C ||
+        own->result.flags != signature->result.flags || !returns_results_of(call))
         return false;
     Locator locator = start_arguments(selector, signature->convention);
     FOR_EACH_INDEX (index, signature->parameter_count)
@@ -140,6 +153,8 @@ void select_return(Selector *selector, const Value *terminator) {
     /* These registers hold no argument, and the epilogue does not restore them. */
     enum { TAIL_CALL_TARGET = 40 };
     const Value *last = terminator->previous;
+    while (last && last->operation == OP_RESULT)
+        last = last->previous;
     bool jumps = last && last->operation == OP_CALL && is_tail_call(selector, last);
     Operands sources = {0};
     if (jumps) {

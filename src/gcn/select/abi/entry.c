@@ -200,6 +200,8 @@ MachineOperand input_value(Selector *selector, Input input) {
     bool is_group_id = input >= INPUT_WORKGROUP_ID_X && input <= INPUT_WORKGROUP_ID_Z;
     if (is_workitem_id && source->required_group_size[input - INPUT_WORKITEM_ID_X] == 1)
         return constant_word(0);
+    if (input == INPUT_LDS_KERNEL_ID && function_is_entry_point(source))
+        return constant_word(source->lds_kernel_id);
     if (selector->inputs[input].kind)
         return selector->inputs[input];
     if (is_workitem_id && selector->packed_workitem_ids.kind)

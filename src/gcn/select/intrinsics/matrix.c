@@ -32,13 +32,10 @@ static void trim_factor(Selector *selector, MachineOperand *factor, uint32_t for
 static void check_widths(const Selector *selector, const Value *call, const OperandSignature *signature,
                          uint32_t first) {
     const MachineInstruction *instruction = selector->last;
-    bool fits = machine_result(instruction, 0)->width == words_of_type(selector, call->type);
+    Shape shape = {.result = words_of_type(selector, call->type)};
     for (uint32_t index = first; index < signature->source_count; index++)
-        fits = fits && machine_source(instruction, index)->width ==
-                           isa_operand_width(selector->target, &signature->sources[index]);
-    if (!fits)
-        select_fail(selector, "%s has other types on %s in wave%u", intrinsic_name(selector->scratch, call->intrinsic),
-                    selector->target->name, selector->target->wave_size);
+        shape.sources[index] = machine_source(instruction, index)->width;
+    require_shape(selector, instruction->opcode, shape);
 }
 
 /* Two constant zeros ask for no scaling, although a scale of 0 stands for 2 to the power of -127. */

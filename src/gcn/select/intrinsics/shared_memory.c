@@ -6,9 +6,8 @@
 
 static MachineOperand access_through_pointer(Selector *selector, const Value *call, Opcode opcode) {
     require_opcode(selector, opcode);
-    uint32_t width = isa_operand_width(selector->target, &isa_signature(selector->target, opcode)->results[0]);
-    if (width != words_of_type(selector, call->type))
-        require_opcode(selector, OPCODE_INVALID);
+    uint32_t width = words_of_type(selector, call->type);
+    require_shape(selector, opcode, (Shape){.result = width});
     MachineOperand data = call->operand_count > 1 ? source_of(selector, call, 1) : NO_OPERAND;
     Address address = vector_address(selector, ir_operand(call, 0), 0);
     MachineOperand result = emit_access(selector, opcode, &address, width, data);

@@ -170,6 +170,8 @@ MachineOperand select_buffer_intrinsic(Selector *selector, const Value *call) {
     address.fields.flags |= call->type.kind == TYPE_RESULTS ? FIELD_TFE : 0;
     if (form.raw >= INTRINSIC_AMDGCN_RAW_BUFFER_ATOMIC_CMPSWAP)
         return select_buffer_atomic(selector, call, form.raw, address);
+    if (call->type.kind == TYPE_VOID)
+        prepare_for_store(selector, &address.fields);
     if (is_typed || form.raw == INTRINSIC_AMDGCN_RAW_BUFFER_LOAD_FORMAT ||
         form.raw == INTRINSIC_AMDGCN_RAW_BUFFER_STORE_FORMAT)
         return select_formatted(selector, call, address, is_typed);

@@ -24,6 +24,8 @@ MachineOperand emit_atomic(Selector *selector, const Value *atomic, uint32_t ope
 /* model.c: the memory model of AMDGPUUsage. An access is bracketed by these two; the first sets its cache policy. */
 void order_before(Selector *selector, const Value *access, Fields *fields);
 void order_after(Selector *selector, const Value *access);
+/* On GFX12 a store at system scope waits for all that is before it, whatever gave it that scope. */
+void prepare_for_store(Selector *selector, const Fields *fields);
 void select_fence(Selector *selector, const Value *fence);
 void await_all_loads(Selector *selector);
 /* No code, but no access moves across it. */

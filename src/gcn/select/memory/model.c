@@ -103,12 +103,12 @@ static void emit_waits(Selector *selector, uint32_t awaited) {
     }
 }
 
-/* Waits until earlier accesses of these kinds to `memory` can be seen throughout the scope. LDS keeps its own accesses
- * in order, so it needs a wait only against other memory. */
 void await_all_loads(Selector *selector) {
     emit_waits(selector, AWAIT_LOADS);
 }
 
+/* Waits until earlier accesses of these kinds to `memory` can be seen throughout the scope. LDS keeps its own accesses
+ * in order, so it needs a wait only against other memory. */
 static void await_memory(Selector *selector, Synchronisation sync, uint32_t memory, uint32_t kinds) {
     uint32_t awaited = 0;
     if (memory & (GLOBAL_MEMORY | PRIVATE_MEMORY) && leaves_first_cache(selector, sync.scope))
@@ -139,17 +139,21 @@ static void emit_cache_operation(Selector *selector, Opcode opcode, Scope scope)
         selector->last->fields = scope_fields(selector, scope);
 }
 
+/* From GFX10, loads and stores finish out of order with each other even in one compute unit. */
+static Synchronisation widened_for_release(const Selector *selector, Synchronisation sync) {
+    if (sync.ordered & GLOBAL_MEMORY && sync.scope == SCOPE_WORKGROUP && selector->target->generation >= GFX10)
+        sync.scope = SCOPE_AGENT;
+    return sync;
+}
+
 static void release(Selector *selector, Synchronisation sync) {
     if (sync.ordered & GLOBAL_MEMORY) {
         Opcode write_back = selector->target->generation >= GFX12 ? GLOBAL_WB : BUFFER_WBL2;
         Scope narrowest = has_feature(selector, FEATURE_GFX940_INSTS) ? SCOPE_AGENT : SCOPE_SYSTEM;
         if (sync.scope <= narrowest && has_opcode(selector, write_back))
             emit_cache_operation(selector, write_back, sync.scope);
-        /* From GFX10, loads and stores finish out of order with each other even in one compute unit. */
-        if (sync.scope == SCOPE_WORKGROUP && selector->target->generation >= GFX10)
-            sync.scope = SCOPE_AGENT;
     }
-    await_memory(selector, sync, sync.ordered, AWAIT_VECTOR_MEMORY);
+    await_memory(selector, widened_for_release(selector, sync), sync.ordered, AWAIT_VECTOR_MEMORY);
 }
 
 static void acquire(Selector *selector, Synchronisation sync) {
@@ -206,6 +210,11 @@ static bool acquires(Ordering ordering) {
     return ordering == ORDER_ACQUIRE || ordering > ORDER_RELEASE;
 }
 
+void prepare_for_store(Selector *selector, const Fields *fields) {
+    if (fields->scope == FIELD_SCOPE_SYSTEM && has_feature(selector, FEATURE_WAITS_BEFORE_SYSTEM_SCOPE_STORES))
+        emit_waits(selector, AWAIT_VECTOR_MEMORY | AWAIT_SCALAR);
+}
+
 void order_before(Selector *selector, const Value *access, Fields *fields) {
     Ordering ordering = access->memory.ordering;
     if (ordering < ORDER_MONOTONIC && !(access->flags & (FLAG_VOLATILE | FLAG_NON_TEMPORAL)))
@@ -216,12 +225,11 @@ void order_before(Selector *selector, const Value *access, Fields *fields) {
     else if (ordering < ORDER_MONOTONIC && sync.touched & (GLOBAL_MEMORY | PRIVATE_MEMORY))
         set_plain_policy(selector, access, fields);
     if (access->operation == OP_LOAD && ordering == ORDER_SEQUENTIAL)
-        await_memory(selector, sync, sync.ordered, AWAIT_VECTOR_MEMORY);
+        await_memory(selector, widened_for_release(selector, sync), sync.ordered, AWAIT_VECTOR_MEMORY);
     else if (releases(ordering))
         release(selector, sync);
-    if (access->operation == OP_STORE && fields->scope == FIELD_SCOPE_SYSTEM && ordering >= ORDER_MONOTONIC &&
-        has_feature(selector, FEATURE_WAITS_BEFORE_SYSTEM_SCOPE_STORES))
-        emit_waits(selector, AWAIT_VECTOR_MEMORY | AWAIT_SCALAR);
+    if (access->operation == OP_STORE)
+        prepare_for_store(selector, fields);
 }
 
 void order_after(Selector *selector, const Value *access) {
@@ -235,7 +243,7 @@ void order_after(Selector *selector, const Value *access) {
         await_memory(selector, (Synchronisation){.scope = SCOPE_SYSTEM}, sync.touched, kind);
         return;
     }
-    await_memory(selector, sync, sync.touched, kind);
+    await_memory(selector, releases(ordering) ? widened_for_release(selector, sync) : sync, sync.touched, kind);
     acquire(selector, sync);
 }
 
