@@ -1,11 +1,19 @@
 /* Random kernels, against the same computation on the host. */
 #include "r600/harness.h"
 
+#include <math.h>
+#include <stdlib.h>
+
 enum { LANES = 64, MOST_BLOCKS = 40, FUEL = 60, EXPRESSION_VALUES = 48 };
 
 #define KERNEL                                                                         \
     "define amdgpu_kernel void @test(ptr addrspace(1) %out, ptr addrspace(1) %in) {\n" \
     "  %id = call i32 @llvm.r600.read.tidig.x()\n"
+
+static uint32_t trials(uint32_t usual) {
+    const char *asked = getenv("LANEC_TRIES");
+    return asked ? (uint32_t)strtoul(asked, NULL, 10) : usual;
+}
 
 /* Each block mixes and exchanges two words, and goes one of two ways. One that may go back uses up fuel. */
 typedef struct {
@@ -82,7 +90,7 @@ static const char *write_graph(Arena *arena, const Graph *graph) {
 }
 
 static void any_control_flow_becomes_ifs_and_loops(void **state) {
-    for (uint32_t trial = 0; trial < 240; trial++) {
+    for (uint32_t trial = 0; trial < trials(240); trial++) {
         uint64_t seed = trial;
         Build build = nth_build(state, trial % BUILD_COUNT);
         Graph graph = random_graph(&seed);
@@ -186,7 +194,7 @@ static void check_terms(const Term *terms, uint32_t bits, const uint64_t in[2], 
 }
 
 static void integer_arithmetic_agrees_with_the_host(void **state) {
-    for (uint32_t trial = 0; trial < 144; trial++) {
+    for (uint32_t trial = 0; trial < trials(144); trial++) {
         uint64_t seed = trial;
         Build build = nth_build(state, trial % BUILD_COUNT);
         uint32_t bits = 8u << trial / BUILD_COUNT % 4;
@@ -205,10 +213,122 @@ static void integer_arithmetic_agrees_with_the_host(void **state) {
     }
 }
 
+typedef enum { FADD, FSUB, FMUL, FNEG, FABS, FLOOR, CHOOSE, FLOAT_OPERATION_COUNT } FloatOperation;
+
+/* The first values are a lane's input, and the next are these. */
+static const float float_constants[] = {0.0f, -0.0f, 0.5f, -0.5f, 1, -1, 3.25f};
+enum { FLOAT_INPUTS = 2, FIRST_FLOAT_TERM = FLOAT_INPUTS + COUNT_OF(float_constants), STORED_EVERY = 4 };
+
+typedef struct {
+    FloatOperation operation;
+    uint32_t operands[3];
+    uint32_t predicate; /* in LLVM's numbering: a bit each for equal, greater, less and unordered */
+} FloatTerm;
+
+static FloatTerm random_float_term(uint64_t *seed, uint32_t index) {
+    FloatTerm term = {.operation = next_random(seed) % FLOAT_OPERATION_COUNT};
+    term.predicate = next_random(seed) % 16;
+    FOR_EACH_INDEX (operand, COUNT_OF(term.operands))
+        term.operands[operand] = next_random(seed) % (operand == 1 ? FIRST_FLOAT_TERM : index);
+    term.operands[0] = index - 1;
+    if (term.operation <= FMUL && next_random(seed) % 2)
+        SWAP(uint32_t, term.operands[0], term.operands[1]);
+    return term;
+}
+
+static float apply_float(const FloatTerm *term, const float *values) {
+    float a = values[term->operands[0]], b = values[term->operands[1]];
+    switch (term->operation) {
+    case FADD: return a + b;
+    case FSUB: return a - b;
+    case FMUL: return a * b;
+    case FNEG: return -a;
+    case FABS: return fabsf(a);
+    case FLOOR: return floorf(a);
+    default: return term->predicate & (a == b ? 1 : a > b ? 2 : a < b ? 4 : 8) ? a : values[term->operands[2]];
+    }
+}
+
+static const char *float_name(Arena *arena, uint32_t index) {
+    if (index < FLOAT_INPUTS || index >= FIRST_FLOAT_TERM)
+        return string_format(arena, "%%v%u", index).bytes;
+    return string_format(arena, "%e", (double)float_constants[index - FLOAT_INPUTS]).bytes;
+}
+
+static void write_float_term(Buffer *ir, const FloatTerm *term, uint32_t n) {
+    static const char *const names[] = {"fadd", "fsub", "fmul", "fneg", "fabs", "floor"};
+    static const char *const predicates[] = {"false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord",
+                                             "uno",   "ueq", "ugt", "uge", "ult", "ule", "une", "true"};
+    const char *a = float_name(ir->arena, term->operands[0]), *b = float_name(ir->arena, term->operands[1]);
+    if (term->operation <= FMUL) {
+        buffer_format(ir, "  %%v%u = %s float %s, %s\n", n, names[term->operation], a, b);
+    } else if (term->operation == FNEG) {
+        buffer_format(ir, "  %%v%u = fneg float %s\n", n, a);
+    } else if (term->operation != CHOOSE) {
+        buffer_format(ir, "  %%v%u = call float @llvm.%s.f32(float %s)\n", n, names[term->operation], a);
+    } else {
+        buffer_format(ir, "  %%c%u = fcmp %s float %s, %s\n", n, predicates[term->predicate], a, b);
+        buffer_format(ir, "  %%v%u = select i1 %%c%u, float %s, float %s\n", n, n, a,
+                      float_name(ir->arena, term->operands[2]));
+    }
+}
+
+/* Few values are stored, so that most have one use and can be folded into it. */
+static const char *write_float_terms(Arena *arena, const FloatTerm *terms) {
+    Buffer ir = {.arena = arena};
+    buffer_append_text(&ir, KERNEL);
+    FOR_EACH_INDEX (n, FLOAT_INPUTS) {
+        buffer_format(&ir, "  %%from%u = getelementptr [2 x float], ptr addrspace(1) %%in, i32 %%id, i32 %u\n", n, n);
+        buffer_format(&ir, "  %%v%u = load float, ptr addrspace(1) %%from%u\n", n, n);
+    }
+    for (uint32_t n = FIRST_FLOAT_TERM; n < EXPRESSION_VALUES; n++) {
+        write_float_term(&ir, &terms[n], n);
+        if (n % STORED_EVERY)
+            continue;
+        buffer_format(&ir, "  %%to%u = getelementptr [%d x float], ptr addrspace(1) %%out, i32 %%id, i32 %u\n", n,
+                      EXPRESSION_VALUES, n);
+        buffer_format(&ir, "  store float %%v%u, ptr addrspace(1) %%to%u\n", n, n);
+    }
+    buffer_append(&ir, "  ret void\n}\n", sizeof "  ret void\n}\n");
+    return ir.bytes;
+}
+
+static void check_float_terms(const FloatTerm *terms, const float *in, const float *out, uint32_t trial) {
+    float values[EXPRESSION_VALUES] = {in[0], in[1]};
+    memcpy(values + FLOAT_INPUTS, float_constants, sizeof float_constants);
+    for (uint32_t n = FIRST_FLOAT_TERM; n < EXPRESSION_VALUES; n++) {
+        values[n] = apply_float(&terms[n], values);
+        bool agrees = isnan(values[n]) ? isnan(out[n]) : float_to_bits(values[n]) == float_to_bits(out[n]);
+        if (n % STORED_EVERY == 0 && !agrees)
+            fail_msg("trial %u, value %u", trial, n);
+    }
+}
+
+static void float_arithmetic_agrees_with_the_host(void **state) {
+    static const float inputs[] = {0.0f, -0.0f, 1, -0.5f, 2.7f, -9.1f, INFINITY, NAN};
+    float in[LANES][FLOAT_INPUTS], out[LANES][EXPRESSION_VALUES] = {{0}};
+    FOR_EACH_INDEX (lane, LANES) {
+        in[lane][0] = inputs[lane % COUNT_OF(inputs)];
+        in[lane][1] = inputs[lane / COUNT_OF(inputs)];
+    }
+    for (uint32_t trial = 0; trial < trials(144); trial++) {
+        uint64_t seed = trial;
+        Build build = nth_build(state, trial % BUILD_COUNT);
+        FloatTerm terms[EXPRESSION_VALUES] = {{0}};
+        for (uint32_t n = FIRST_FLOAT_TERM; n < EXPRESSION_VALUES; n++)
+            terms[n] = random_float_term(&seed, n);
+        String object = succeeded(compile(build, write_float_terms(build.arena, terms), "obj"));
+        succeeded(run(build, object, LANES, out, sizeof out, in, sizeof in));
+        FOR_EACH_INDEX (lane, LANES)
+            check_float_terms(terms, in[lane], out[lane], trial);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         R600_TEST(any_control_flow_becomes_ifs_and_loops),
         R600_TEST(integer_arithmetic_agrees_with_the_host),
+        R600_TEST(float_arithmetic_agrees_with_the_host),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

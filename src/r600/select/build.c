@@ -38,8 +38,8 @@ const Node *r600_made_by(const NodeBuilder *builder, Operand operand, R600Opcode
 }
 
 Operand r600_negated(Operand operand) {
-    if (operand.kind == OPERAND_LITERAL)
-        return literal(operand.value ^ SIGN_BIT);
+    if (operand.kind == OPERAND_LITERAL) /* as a node's source, -1 is the inline constant 1, negated */
+        return literal(operand.negate ? operand.value : operand.value ^ SIGN_BIT);
     operand.negate = !operand.negate;
     return operand;
 }
