@@ -21,18 +21,35 @@ FIXED_OPERANDS = {
     "p3": "ptr addrspace(3) %own_lds",
     "lds": "ptr addrspace(3) @lds",
     "p8": "ptr addrspace(8) %resource",
+    "descriptor": "<4 x i32> %descriptor",
+    "image": "<8 x i32> %image",
+    "sampler": f"<4 x i32> <i32 0, i32 0, i32 {1 << 20}, i32 0>",
+    "x": "i32 %x",
+    "y": "i32 %y",
+    "x16": "i16 %x16",
+    "y16": "i16 %y16",
 }
 SYNCHRONISE = 'fence syncscope("workgroup") seq_cst\ncall void @llvm.amdgcn.s.barrier()'
 PROLOGUE = f"""
 @lds = addrspace(3) global [{LDS_BYTES} x i8] poison, align 16
 define amdgpu_kernel void @test(ptr addrspace(1) %out, ptr addrspace(1) noalias readonly %in, ptr addrspace(1) %memory,
-                                i32 %some_lane, i32 %format) "amdgpu-flat-work-group-size"="64,64" {{
+                                i32 %some_lane, i32 %format, i256 %shape) "amdgpu-flat-work-group-size"="64,64" {{
 %lane = call i32 @llvm.amdgcn.workitem.id.x()
 %row = and i32 %lane, 15
 %offset = shl i32 %lane, 4
 %own_memory = getelementptr i8, ptr addrspace(1) %memory, i32 %offset
 %own_lds = getelementptr i8, ptr addrspace(3) @lds, i32 %offset
 %resource = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc(ptr addrspace(1) %memory, i16 0, i64 2048, i32 %format)
+%resource_bits = ptrtoint ptr addrspace(8) %resource to i128
+%descriptor = bitcast i128 %resource_bits to <4 x i32>
+%address = ptrtoint ptr addrspace(1) %memory to i256
+%base = lshr i256 %address, 8
+%image_bits = or i256 %base, %shape
+%image = bitcast i256 %image_bits to <8 x i32>
+%x = and i32 %lane, 7
+%y = lshr i32 %lane, 3
+%x16 = trunc i32 %x to i16
+%y16 = trunc i32 %y to i16
 %contents = load <4 x i32>, ptr addrspace(1) %own_memory
 store <4 x i32> %contents, ptr addrspace(3) %own_lds
 {SYNCHRONISE}
@@ -131,10 +148,25 @@ class Kernel:
         return PROLOGUE + "\n".join(self.lines) + "\nret void\n}\n"
 
 
+def descriptor_arguments(gpu):
+    """The last word of a raw buffer of floats, and all but the address of an image of 8 by 8 texels of four bytes."""
+    generation = int(gpu.partition("/")[0][3:-2])
+    texel_format = {10: 56 << 52, 11: 42 << 52, 12: 42 << 49}.get(generation, 10 << 52)
+    size = 7 << (64 if generation < 10 else 62) | 7 << 78
+    in_order, two_dimensions = 0o7654, 9
+    image = texel_format | size | in_order << 96 | two_dimensions << 124
+    buffer = (0x27000 if generation < 10 else 0x31016000) | in_order
+    return f"u32:{buffer}", f"bytes:{image.to_bytes(32, 'little').hex()}"
+
+
 def results_of(program, gpu, slot_count):
-    """The last word of a raw buffer's resource differs from GFX10 on."""
-    resource_format = 0x31016000 if re.match(r"gfx1\d\d\d", gpu) else 0x27000
-    arguments = [f"out:{slot_count * LANES * SLOT}:out", "in:pools", "inout:memory", "u32:21", f"u32:{resource_format}"]
+    arguments = [
+        f"out:{slot_count * LANES * SLOT}:out",
+        "in:pools",
+        "inout:memory",
+        "u32:21",
+        *descriptor_arguments(gpu),
+    ]
     Path("pools").write_bytes(b"".join(POOLS.values()))
     Path("memory").write_bytes(POOLS["integer"])
     lanec("run", program, "test", f"--grid={LANES}", f"--group={LANES}", *arguments)

@@ -315,6 +315,13 @@ static const Example examples[] = {
      "%bytes = shl i32 %lane, 2\n %offset = add i32 %bytes, 12\n"
      "%result = call i32 @llvm.amdgcn.raw.ptr.buffer.load.i32(ptr addrspace(8) %buffer, i32 %offset, i32 0, i32 0)",
      ""},
+    {"a strided buffer pointer", "gfx600 gfx950", own_x,
+     "%buffer = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc(ptr addrspace(1) %in, i16 4, i64 256, i32 159744)\n"
+     "%first = addrspacecast ptr addrspace(8) %buffer to ptr addrspace(9)\n"
+     "%bits = ptrtoint ptr addrspace(9) %first to i192\n %wide = zext i32 %lane to i192\n %index = shl i192 %wide, 32\n"
+     "%indexed = or i192 %bits, %index\n %own = inttoptr i192 %indexed to ptr addrspace(9)\n"
+     "%result = load i32, ptr addrspace(9) %own",
+     ""},
     {"tied and fixed assembly operands", "gfx600", sum_of_both,
      "%a = call i32 asm \"v_xor_b32 $0, $0, $2\", \"=v,0,{v7}\"(i32 %x, i32 %y)\n"
      "%b = call i32 asm \"v_mov_b32 $0, $2\\0Av_and_b32 $0, $0, $1\", \"=&v,v,v,~{v3}\"(i32 %x, i32 %y)\n"

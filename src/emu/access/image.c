@@ -62,20 +62,31 @@ static Image read_image(const Wave *wave, const Step *step) {
     return image;
 }
 
+static uint32_t address_register(const Instruction *instruction, uint32_t word) {
+    if (instruction->scattered_count)
+        return REGISTER_V0 + instruction->scattered[MIN(word, instruction->scattered_count - 1u)];
+    return instruction->sources[SOURCE_ADDRESS].reg + word;
+}
+
 /* A word of the address, or with a16 half of one, counted from the word `first`. */
 static uint32_t address_item(Wave *wave, const Step *step, uint32_t lane, uint32_t first, uint32_t item,
                              uint32_t bits) {
-    const Instruction *instruction = &step->instruction;
-    uint32_t word = first + item * bits / 32, reg = instruction->sources[SOURCE_ADDRESS].reg + word;
-    if (instruction->scattered_count)
-        reg = REGISTER_V0 + instruction->scattered[MIN(word, instruction->scattered_count - 1u)];
-    /* Before GFX10 only the descriptor tells how long the address is, so it was not checked with the other operands. */
-    step_check_use(wave, (Span){reg, reg + 1});
+    uint32_t reg = address_register(&step->instruction, first + item * bits / 32);
     return wave_vector(wave, reg)[lane] >> item * bits % 32 & (uint32_t)low_bits(bits);
 }
 
 static uint32_t address_bits(const Step *step) {
     return step->instruction.fields.flags & FIELD_A16 ? 16 : 32;
+}
+
+/* Before GFX10 only the descriptor tells how long the address is, so it was not checked with the other operands.
+ * The check comes first, since the result may take the address's registers. */
+static void issue_with_coordinates(Wave *wave, const Step *step, const Image *image, uint32_t first) {
+    FOR_EACH_INDEX (axis, image->axes + image->has_layers) {
+        uint32_t reg = address_register(&step->instruction, first + axis * address_bits(step) / 32);
+        step_check_use(wave, (Span){reg, reg + 1});
+    }
+    issue_vector_memory(wave, step, true);
 }
 
 static Location locate(const Image *image, const int64_t place[DIMENSIONS]) {
@@ -91,7 +102,7 @@ static void access_texels(Wave *wave, const Step *step) {
     const Transfer *transfer = step->plan;
     uint32_t mask = step->instruction.fields.dmask, channels[CHANNELS];
     Image image = read_image(wave, step);
-    issue_vector_memory(wave, step, true);
+    issue_with_coordinates(wave, step, &image, 0);
     FOR_EACH_MEMBER (lane, wave_exec(wave)) {
         int64_t place[DIMENSIONS] = {0};
         FOR_EACH_INDEX (axis, image.axes + image.has_layers)
@@ -181,7 +192,7 @@ static void sample_lane(Wave *wave, const Step *step, const Image *image, uint32
 
 static void sample(Wave *wave, const Step *step) {
     Image image = read_image(wave, step);
-    issue_vector_memory(wave, step, true);
+    issue_with_coordinates(wave, step, &image, step->parameter);
     FOR_EACH_MEMBER (lane, wave_exec(wave)) {
         uint32_t channels[CHANNELS];
         sample_lane(wave, step, &image, lane, channels);

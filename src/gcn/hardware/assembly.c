@@ -1,5 +1,6 @@
 /* Inline assembly: its operands are filled in, and it is assembled and decoded again, so that waits and hazards are
  * found in it as in any other code. Its own branches make blocks. */
+#include "gcn/hardware/emit.h"
 #include "gcn/hardware/expander.h"
 
 #include <ctype.h>
@@ -123,8 +124,25 @@ static void place(Expander *expander, const Word *word) {
     }
 }
 
+/* Its code may reach a register without naming it: by an index, or in a function that it calls. */
+static void count_declared_registers(CompiledFunction *compiled, const MachineInstruction *instruction) {
+    FOR_EACH_INDEX (index, instruction->result_count + instruction->source_count) {
+        const MachineOperand *operand = &instruction->operands[index];
+        Operand named = operand_register(operand->reg, operand->width);
+        if (operand->kind == MACHINE_TEMPS)
+            gcn_count_operand(compiled, &named);
+    }
+    FOR_EACH_INDEX (word, BIT_WORDS(REGISTER_COUNT)) {
+        for (uint64_t left = instruction->assembly->clobbers[word]; left; left &= left - 1) {
+            Operand clobbered = operand_register(word * 64 + trailing_zeros(left), 1);
+            gcn_count_operand(compiled, &clobbered);
+        }
+    }
+}
+
 void emit_inline_assembly(Expander *expander, const MachineInstruction *instruction) {
     MachineFunction *function = expander->function;
+    count_declared_registers(function->compiled, instruction);
     if (is_only_comments(instruction->assembly->text))
         return;
     SourceLocation location = machine_location(function, instruction);

@@ -2,6 +2,10 @@
 #include "gcn/hardware/expander.h"
 
 uint32_t take_spare_sgprs(MachineFunction *function) {
+    if (function->hardware->spare_sgprs >= function->target->addressable_sgprs)
+        context_fail(function->context, function->source->global->location,
+                     "the inline assembly of '%.*s' leaves no pair of scalar registers free",
+                     STRING_ARGUMENTS(function->source->global->name));
     uint32_t spare = function->hardware->spare_sgprs;
     bits_set(function->assignment->used, spare);
     bits_set(function->assignment->used, spare + 1);

@@ -22,7 +22,7 @@ typedef struct {
     uint32_t program_counter; /* what the last s_getpc_b64 gave */
 } Emitter;
 
-static void count_operand(CompiledFunction *compiled, const Operand *operand) {
+void gcn_count_operand(CompiledFunction *compiled, const Operand *operand) {
     if (operand->kind != OPERAND_REGISTER)
         return;
     uint32_t end = operand->reg + operand->width;
@@ -40,9 +40,9 @@ static void count_operand(CompiledFunction *compiled, const Operand *operand) {
 
 static void count_registers(CompiledFunction *compiled, const Instruction *instruction) {
     FOR_EACH_INDEX (index, MOST_RESULTS)
-        count_operand(compiled, &instruction->results[index]);
+        gcn_count_operand(compiled, &instruction->results[index]);
     FOR_EACH_INDEX (index, MOST_SOURCES)
-        count_operand(compiled, &instruction->sources[index]);
+        gcn_count_operand(compiled, &instruction->sources[index]);
     FOR_EACH_INDEX (index, instruction->scattered_count)
         compiled->vgprs = MAX(compiled->vgprs, instruction->scattered[index] + 1U);
     compiled->uses_vcc |= (isa_opcodes[instruction->opcode].flags & OPCODE_READS_VCC) != 0;
@@ -228,7 +228,7 @@ static void count_inputs(MachineFunction *function) {
     FOR_EACH_INDEX (index, entry->result_count) {
         Operand input = operand_register(entry->operands[index].reg, entry->operands[index].width);
         if (function_is_entry_point(function->source))
-            count_operand(function->compiled, &input);
+            gcn_count_operand(function->compiled, &input);
     }
 }
 

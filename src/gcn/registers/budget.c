@@ -113,17 +113,15 @@ static void plan_scalars(MachineFunction *function, uint32_t needed, const uint6
     if (!is_entry_point || function->frame.has_calls || function->frame.is_dynamic)
         forbid(budget, STACK_POINTER, 2);
     /* One pair stays free, so that copies, spills and far branches always find a spare. */
-    uint32_t spare = (count - SPARE_SGPRS) & ~1U;
-    while (!bits_test(budget->usable, spare) || bits_test(fixed, spare) || bits_test(fixed, spare + 1) ||
-           (!is_entry_point && is_callee_saved(target, spare))) {
-        if (!spare)
-            context_fail(function->context, function->source->global->location,
-                         "the inline assembly of '%.*s' leaves no pair of scalar registers free",
-                         STRING_ARGUMENTS(function->source->global->name));
-        spare -= SPARE_SGPRS;
+    budget->spare_sgprs = NO_REGISTER;
+    for (uint32_t end = count & ~1U; end && budget->spare_sgprs == NO_REGISTER; end -= SPARE_SGPRS) {
+        uint32_t spare = end - SPARE_SGPRS;
+        if (bits_test(budget->usable, spare) && !bits_test(fixed, spare) && !bits_test(fixed, spare + 1) &&
+            (is_entry_point || !is_callee_saved(target, spare))) {
+            budget->spare_sgprs = spare;
+            forbid(budget, spare, SPARE_SGPRS);
+        }
     }
-    budget->spare_sgprs = spare;
-    forbid(budget, spare, SPARE_SGPRS);
 }
 
 static void plan_vectors(MachineFunction *function, Demand needed) {

@@ -15,7 +15,7 @@ typedef struct Budget {
     uint32_t useful_waves; /* more than so many would not be resident */
 
     uint32_t slots[BANK_COUNT]; /* for spills */
-    uint32_t spare_sgprs;       /* the first of a pair that is not usable, and that no operand names */
+    uint32_t spare_sgprs;       /* the first of a pair that is not usable and that no operand names, or NO_REGISTER */
     uint32_t reserved_vgprs;    /* not usable: for scalar spills, whole-wave values and as a spare */
     uint32_t vector_file;       /* VGPRs and AGPRs that the function may name, together where they share a file */
 } Budget;

@@ -65,6 +65,8 @@ static bool find_synonym(String name, Callee *callee) {
         {"amdgcn.ldexp", .intrinsic = INTRINSIC_LDEXP},
         {"amdgcn.alignbit", .intrinsic = INTRINSIC_FSHR},
         {"flt.rounds", .intrinsic = INTRINSIC_GET_ROUNDING},
+        {"read_volatile_register", .intrinsic = INTRINSIC_READ_REGISTER},
+        {"pseudoprobe", .intrinsic = INTRINSIC_DONOTHING},
         {"dbg.addr", .intrinsic = INTRINSIC_DBG_VALUE},
         {"experimental.stepvector", .intrinsic = INTRINSIC_STEPVECTOR},
         {"experimental.vector.extract", .intrinsic = INTRINSIC_VECTOR_EXTRACT},
@@ -143,7 +145,14 @@ static size_t last_dot(String name) {
     return index;
 }
 
-/* Tries the name with fewer and fewer of its last parts, which may be types. */
+static bool has_digit(String text) {
+    FOR_EACH_INDEX (index, text.size)
+        if (text.bytes[index] >= '0' && text.bytes[index] <= '9')
+            return true;
+    return false;
+}
+
+/* Tries the name with fewer and fewer of its last parts, while those may be types. */
 static const char *suggest(Reader *reader, String name) {
     enum { MOST_SUFFIXES = 5, MOST_EDITS = 2 };
     Suggestion best = {0};
@@ -153,7 +162,10 @@ static const char *suggest(Reader *reader, String name) {
             suggestion_offer(&suggestion, intrinsic_name(reader->arena, intrinsic));
         if (suggestion.best && (!best.best || (suggestion.distance && suggestion.distance < best.distance)))
             best = suggestion;
-        name.size = last_dot(name);
+        size_t dot = last_dot(name);
+        if (!has_digit((String){name.bytes + dot, name.size - dot}))
+            break;
+        name.size = dot;
     }
     return best.distance <= MOST_EDITS ? best.best : NULL;
 }

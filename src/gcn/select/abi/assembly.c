@@ -166,6 +166,8 @@ static MachineOperand make_input(Selector *selector, Constraint constraint, cons
         uint32_t reg = named_register(selector, constraint, value.width).reg;
         if (is_allocated(reg))
             return fixed_at(input_in_bank(selector, argument, bank_of_register(reg)), reg);
+        if (reg == REGISTER_SCC)
+            reject(selector, constraint, "can only be an output");
         emit_write_register(selector, reg, value);
         return machine_register(reg, value.width);
     }
@@ -198,7 +200,8 @@ static MachineOperand output_value(Selector *selector, MachineOperand output, Ty
 
 static void add_clobber(Selector *selector, InlineAssembly *assembly, Constraint constraint) {
     Operand named;
-    if (names_register(selector, constraint, &named))
+    if (names_register(selector, constraint, &named) &&
+        (named.reg < REGISTER_A0 || has_feature(selector, FEATURE_MAI_INSTS)))
         FOR_EACH_INDEX (index, named.width)
             bits_set(assembly->clobbers, named.reg + index);
 }
