@@ -58,6 +58,7 @@ static const Example printed[] = {
     {"gfx1010", "500206ea 05397702", "v_add_co_ci_u32_dpp v1, vcc_lo, v2, v3, vcc_lo dpp8:[7,6,5,4,3,2,1,0] fi:1"},
     {"gfx1010", "d4d2007e 0001fe01 00012345", "v_cmpx_eq_u32_e64 s1, 0x12345"},
     {"gfx1010", "be813c6a", "s_and_saveexec_b32 s1, vcc_lo"},
+    {"gfx1010", "d5010000 01fa0501", "v_cndmask_b32_e64 v0, v1, v2, exec_lo"},
     {"gfx1010", "bd81000c", "s_subvector_loop_begin s1, 12"},
     {"gfx1030", "f0900f8a 00820009 00000704",
      "image_sample_l v[0:3], [v9, v4, v7], s[8:15], s[16:19] dmask:0xf dim:SQ_RSRC_IMG_2D dlc"},

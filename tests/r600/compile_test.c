@@ -96,6 +96,38 @@ static void constants_come_from_the_code_or_from_a_buffer(void **state) {
     }
 }
 
+/* A clause can lock only two of the eight windows that these arguments span. */
+static void distant_arguments_are_locked_in_turn(void **state) {
+    enum { WORDS = 1000, TERMS = 24 };
+    uint32_t words[WORDS], expected = 0;
+    uint64_t seed = 1;
+    Buffer ir = {.arena = build_for(state, "cedar").arena};
+    buffer_append_text(&ir, "define amdgpu_kernel void @test(ptr addrspace(1) %out");
+    FOR_EACH_INDEX (index, WORDS) {
+        words[index] = next_random(&seed);
+        buffer_format(&ir, ", i32 %%w%u", index);
+    }
+    buffer_append_text(&ir, ") {\n%sum0 = freeze i32 0\n");
+    FOR_EACH_INDEX (n, TERMS) {
+        uint32_t a = next_random(&seed) % WORDS, b = next_random(&seed) % WORDS, c = next_random(&seed) % WORDS;
+        buffer_format(&ir, "%%c%u = icmp sgt i32 %%w%u, 0\n", n, a);
+        buffer_format(&ir, "%%v%u = select i1 %%c%u, i32 %%w%u, i32 %%w%u\n", n, n, b, c);
+        buffer_format(&ir, "%%sum%u = add i32 %%sum%u, %%v%u\n", n + 1, n, n);
+        expected += words[(int32_t)words[a] > 0 ? b : c];
+    }
+    buffer_format(&ir, "store i32 %%sum%d, ptr addrspace(1) %%out\nret void\n}", TERMS);
+    FOR_EACH_INDEX (index, BUILD_COUNT) {
+        Build build = nth_build(state, index);
+        uint32_t out = 0;
+        lanec_argument arguments[1 + WORDS] = {{LANEC_ARGUMENT_BUFFER, &out, sizeof out}};
+        FOR_EACH_INDEX (word, WORDS)
+            arguments[1 + word] = (lanec_argument){LANEC_ARGUMENT_VALUE, &words[word], sizeof *words};
+        lanec_launch dispatch = {"test", 1, {1}, {1}, {0}, arguments, COUNT_OF(arguments)};
+        succeeded(launch(build, succeeded(compile(build, ir.bytes, "obj")), &dispatch));
+        assert_int_equal(out, expected);
+    }
+}
+
 /* A chain that is too long for one ALU clause, on more loads than fit one fetch clause. */
 static void long_clauses_are_split(void **state) {
     enum { LOADS = 70 };
@@ -229,6 +261,7 @@ int main(void) {
         R600_TEST(constants_come_from_the_code_or_from_a_buffer), R600_TEST(long_clauses_are_split),
         R600_TEST(repeated_addresses_are_not_kept_in_registers),  R600_TEST(early_chips_get_legal_groups),
         R600_TEST(what_the_gpu_lacks_is_refused_at_its_line),     R600_TEST(each_loop_takes_an_entry_of_the_stack),
+        R600_TEST(distant_arguments_are_locked_in_turn),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

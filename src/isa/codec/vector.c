@@ -234,8 +234,6 @@ static void transfer_long(Codec *codec) {
             transfer_slot_choice(codec, SLOT_SOURCE_1, operand);
         else
             transfer_vector_source(codec, first_field + index, operand, info);
-        if (info.type == DATA_LANE_MASK)
-            require_of(codec, operand, (operand->reg | 1) != REGISTER_EXEC_HI, "exec cannot be a lane mask here");
         transfer_float_modifiers(codec, first_field + index, operand, info);
     }
     transfer_op_sel(codec, first_field);
