@@ -41,6 +41,9 @@ static MachineOperand count_lanes(Selector *selector, const Value *call, Opcode 
 static void synchronise_waves(Selector *selector, const Value *call, Opcode opcode) {
     MachineOperand resource = in_bank(selector, source_of(selector, call, call->operand_count - 1), BANK_SCALAR);
     MachineOperand data = call->operand_count > 1 ? source_of(selector, call, 0) : NO_OPERAND;
+    /* Where tuples start at even registers, so must this one word. */
+    if (data.kind && has_feature(selector, FEATURE_VGPR_ALIGN2))
+        data = fixed_at(in_bank(selector, data, BANK_VECTOR), REGISTER_V0);
     through_m0(selector, opcode, word_with(selector, WORD_SHL, resource, HALF_BITS),
                (Address){.fields.flags = FIELD_GDS}, data);
     emit_control(selector, S_WAITCNT, 0);

@@ -242,6 +242,9 @@ static bool try_reading(Selector *selector, const Value *call, MachineOperand *r
     case INTRINSIC_AMDGCN_S_GETPC: *result = program_counter(selector); break;
     case INTRINSIC_AMDGCN_WAVE_ID: *result = wave_id(selector); break;
     case INTRINSIC_AMDGCN_POPS_EXITING_WAVE_ID:
+        if (selector->target->generation != GFX9 && selector->target->generation != GFX10)
+            select_fail(selector, "llvm.amdgcn.pops.exiting.wave.id needs GFX9 or GFX10, and %s is neither",
+                        selector->target->name);
         *result = read_register(selector, machine_register(REGISTER_POPS_EXITING_WAVE_ID, 1));
         break;
     case INTRINSIC_AMDGCN_RELOC_CONSTANT:
