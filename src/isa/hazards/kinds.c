@@ -39,7 +39,7 @@ static const Kinds kinds_by_opcode[OPCODE_COUNT] = {
     [V_READLANE_B32] = IS(READ_LANE), [V_READFIRSTLANE_B32] = IS(READ_LANE),
     [V_WRITELANE_B32] = IS(WRITE_LANE),
     [V_ACCVGPR_READ_B32] = IS(ACCUMULATOR_READ), [V_ACCVGPR_WRITE_B32] = IS(ACCUMULATOR_WRITE),
-    [V_FMA_MIXHI_F16] = IS(MIX_HIGH),
+    [V_FMA_MIXHI_F16] = IS(MAY_SHIFT_RESULT),
 
     [V_PERMLANE16_B32] = IS(PERMLANE), [V_PERMLANEX16_B32] = IS(PERMLANE), [V_PERMLANE64_B32] = IS(PERMLANE),
     [V_PERMLANE16_VAR_B32] = IS(PERMLANE), [V_PERMLANEX16_VAR_B32] = IS(PERMLANE),
@@ -50,9 +50,12 @@ static const Kinds kinds_by_opcode[OPCODE_COUNT] = {
     [V_DOT2C_F32_F16] = IS(DOT), [V_DOT2C_F32_BF16] = IS(DOT), [V_DOT2C_I32_I16] = IS(DOT),
     [V_DOT4C_I32_I8] = IS(DOT), [V_DOT8C_I32_I4] = IS(DOT),
 
-    [V_CVT_SCALEF32_PK_FP4_F32] = IS(SHIFTS_RESULT), [V_CVT_SCALEF32_SR_PK_FP4_F32] = IS(SHIFTS_RESULT),
-    [V_CVT_SCALEF32_PK_FP4_F16] = IS(SHIFTS_RESULT), [V_CVT_SCALEF32_SR_PK_FP4_F16] = IS(SHIFTS_RESULT),
-    [V_CVT_SCALEF32_PK_FP4_BF16] = IS(SHIFTS_RESULT), [V_CVT_SCALEF32_SR_PK_FP4_BF16] = IS(SHIFTS_RESULT),
+    [V_CVT_SCALEF32_PK_FP4_F32] = IS(MAY_SHIFT_RESULT), [V_CVT_SCALEF32_SR_PK_FP4_F32] = IS(SHIFTS_RESULT),
+    [V_CVT_SCALEF32_PK_FP4_F16] = IS(MAY_SHIFT_RESULT), [V_CVT_SCALEF32_SR_PK_FP4_F16] = IS(SHIFTS_RESULT),
+    [V_CVT_SCALEF32_PK_FP4_BF16] = IS(MAY_SHIFT_RESULT), [V_CVT_SCALEF32_SR_PK_FP4_BF16] = IS(SHIFTS_RESULT),
+    /* By the experiments that LLVM's pull request 140218 reports. */
+    [V_CVT_SCALEF32_PK_FP8_F16] = IS(MAY_SHIFT_RESULT), [V_CVT_SCALEF32_PK_FP8_BF16] = IS(MAY_SHIFT_RESULT),
+    [V_CVT_SCALEF32_PK_BF8_F16] = IS(MAY_SHIFT_RESULT), [V_CVT_SCALEF32_PK_BF8_BF16] = IS(MAY_SHIFT_RESULT),
 };
 /* clang-format on */
 
@@ -145,9 +148,8 @@ static Kinds valu_kinds(const Target *target, const Instruction *instruction, co
         if (UNLIKELY(reg >= REGISTER_VCCZ && reg <= REGISTER_LDS_DIRECT && reg != REGISTER_SCC))
             kinds |= reg == REGISTER_LDS_DIRECT ? IS(INDEXED_BY_M0) : IS(READS_ZERO_FLAG);
     }
-    if (isa_opcodes[instruction->opcode].format == FORMAT_VINTRP ||
-        (info->format == FORMAT_VOP3 && (info->flags & OPCODE_READS_M0)))
-        kinds |= IS(INTERPOLATES) | IS(INDEXED_BY_M0);
+    kinds |= when(info->format == FORMAT_VINTRP, IS(INTERPOLATES) | IS(INDEXED_BY_M0)) |
+             when(info->format == FORMAT_VOP3 && (info->flags & OPCODE_READS_M0), IS(INTERPOLATES));
     return kinds | when(shifts_result(instruction), IS(SHIFTS_RESULT));
 }
 
@@ -214,7 +216,7 @@ static Kinds vector_memory_kinds(const Target *target, const Instruction *instru
     Kinds kinds = access_kinds(instruction, info);
     bool has_wide_data = (info->flags & OPCODE_STORES) && instruction->sources[SOURCE_DATA].width > 2;
     if ((instruction->fields.flags & FIELD_LDS) || (info->flags & OPCODE_READS_M0))
-        kinds |= IS(INDEXED_BY_M0);
+        kinds |= IS(INDEXED_BY_M0) | IS(LOADS_TO_LDS);
     if (target->generation == GFX10 && (info->flags & OPCODE_STORES) && (info->flags & OPCODE_LOADS))
         kinds |= when(strstr(isa_opcode_name(instruction->opcode), "_atomic_f"), IS(FLOAT_ATOMIC));
     switch (info->format) {

@@ -35,8 +35,8 @@ typedef enum {
     KIND_PERMLANE,
     KIND_ACCUMULATOR_READ,
     KIND_ACCUMULATOR_WRITE,
-    KIND_SHIFTS_RESULT, /* puts its result elsewhere than at the register's lowest bit */
-    KIND_MIX_HIGH,
+    KIND_SHIFTS_RESULT,    /* puts its result elsewhere than at the register's lowest bit */
+    KIND_MAY_SHIFT_RESULT, /* the sources disagree */
     KIND_INTERPOLATES,
     KIND_TWO_PASSES,
     KIND_READS_ZERO_FLAG, /* vccz or execz, as data */
@@ -56,6 +56,7 @@ typedef enum {
     KIND_SCALAR_BUFFER,
     KIND_LOAD,  /* a memory instruction with a result */
     KIND_STORE, /* or an atomic */
+    KIND_LOADS_TO_LDS,
     KIND_OVERWRITES_SOURCE,
     KIND_WIDE_STORE, /* reads more than two words of data, late */
     KIND_FLOAT_ATOMIC,

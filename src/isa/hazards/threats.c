@@ -52,7 +52,7 @@ static inline bool is_related(const Threat *threat, const Event *event, const To
     case OTHER_TUPLE: return overlaps && !is_same;
     case OTHER_OPCODE: return overlaps && event->halves[0]->opcode != threat->opcode;
     case NOT_AWAITED: return overlaps && event->halves[0]->fields.wait_count > step->within - threat->remaining;
-    case ANOTHER: return !overlaps;
+    case ANOTHER: return !overlaps || (threat->registers & ~bits_from(threat->base, touch));
     case BOTH: return overlaps && reads_other(threat, &event->touches, touch);
     default: return true;
     }
@@ -116,6 +116,14 @@ static void make(Tracker *tracker, const Threat *threat, Event *event) {
         take_step(tracker, threat, event);
 }
 
+/* The rest of a tuple stays in danger where the other register is a part of it. */
+static void make_for_another(Tracker *tracker, Threat threat, Event *event, const Touch *touch) {
+    if ((threat.half | touch->half) != OPPOSITE_HALVES)
+        threat.registers &= ~bits_from(threat.base, touch);
+    for (threat.other = touch->reg; threat.other < touch->reg + touch->width; threat.other++)
+        make(tracker, &threat, event);
+}
+
 /* For a step that is not the last, and an event of its kind. */
 static void take_step(Tracker *tracker, const Threat *threat, Event *event) {
     const Step *step = threat->step;
@@ -138,8 +146,9 @@ static void take_step(Tracker *tracker, const Threat *threat, Event *event) {
         if (step->relation == OVERLAPPING)
             next.registers = threat->registers & bits_from(threat->base, touch);
         if (step->relation == ANOTHER)
-            next.other = touch->reg;
-        make(tracker, &next, event);
+            make_for_another(tracker, next, event, touch);
+        else
+            make(tracker, &next, event);
     }
 }
 
