@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(lanec VERSION 0.1.0 LANGUAGES C DESCRIPTION "A standalone compiler back end for AMD GPUs")
 
 option(LANEC_TESTS "Build the tests" OFF)
+option(LANEC_FUZZERS "With the tests, build the libFuzzer programs (needs clang)" OFF)
 option(LANEC_WERROR "Treat warnings as errors" OFF)
 set(LANEC_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -18,6 +19,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_definitions(_POSIX_C_SOURCE=200809L)
 # Constant folding and the emulator round after every operation, as the IR and the GPU do.
 add_compile_options(-Wall -Wextra -ffp-contract=off)
+# The rows of tables leave out their zero fields.
+add_compile_options($<$<C_COMPILER_ID:Clang>:-Wno-missing-field-initializers>)
 if(CMAKE_BUILD_TYPE STREQUAL Release AND CMAKE_C_COMPILER_ID STREQUAL GNU)
     # The passes are many small functions in many files. Sealing the library optimises them as one.
     set(lanec_whole_program -flto=auto)

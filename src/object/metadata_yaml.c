@@ -7,6 +7,8 @@
 
 /* Each of the words stands between spaces. The text must be followed by a zero byte. */
 static bool is_one_of(String text, const char *words) {
+    if (strlen(text.bytes) != text.size)
+        return false;
     for (const char *found = words; text.size && (found = strstr(found + 1, text.bytes));)
         if (found[-1] == ' ' && found[strlen(text.bytes)] == ' ')
             return !strchr(text.bytes, ' ');
