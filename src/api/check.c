@@ -10,14 +10,14 @@ typedef struct {
     Buffer json;
 } Reporter;
 
-static SourceLocation locate_place(const Reporter *reporter, const CodePlace *place) {
+static SourceLocation locate_place(const Reporter *reporter, const FindingPlace *place) {
     const InstructionPlace *found =
         number_map_get(&reporter->places_by_key, place_key(place->section, place->offset / 4));
     return found ? found->location : NO_LOCATION;
 }
 
 /* With no line to show, the message itself says where and what the instruction is. */
-static const Diagnostic *report_at(const Reporter *reporter, Severity severity, const CodePlace *place,
+static const Diagnostic *report_at(const Reporter *reporter, Severity severity, const FindingPlace *place,
                                    String message) {
     Context *context = reporter->job->context;
     SourceLocation at = locate_place(reporter, place);
@@ -34,7 +34,7 @@ static void append_member(Buffer *out, const char *name, String value) {
     buffer_append_json_string(out, value);
 }
 
-static void append_place(Buffer *out, const char *name, const CodePlace *place, const Diagnostic *diagnostic) {
+static void append_place(Buffer *out, const char *name, const FindingPlace *place, const Diagnostic *diagnostic) {
     buffer_format(out, ", \"%s\": {\"offset\": %llu", name, (unsigned long long)place->function_offset);
     append_member(out, "function", place->function);
     append_member(out, "instruction", place->text);

@@ -3,6 +3,7 @@
 #include "api/workers.h"
 #include "asm/assembler.h"
 #include "asm/listing.h"
+#include "check/check.h"
 #include "gcn/output/output.h"
 #include "gcn/report/page.h"
 #include "middle/middle.h"
@@ -186,6 +187,24 @@ static void write_report(const Compilation *compilation) {
     job->report = gcn_report_page(&places, compilation->outputs, compilation->functions.count);
 }
 
+/* An object does not tell a function's own wave size, and the module's assembly is not ours to answer for. */
+static bool can_check(const Compilation *compilation) {
+    const Target *shared = compilation->targets.shared;
+    FOR_EACH_INDEX (index, compilation->functions.count)
+        if (compilation->outputs[index].target->wave_size != shared->wave_size)
+            return false;
+    return !target_is_r600(shared) && !compilation->module->assembly.size && !compilation->job->context->error_count;
+}
+
+static void require_no_findings(const ObjectFile *object) {
+    Findings findings = check_object(object);
+    const Finding *first = findings.items;
+    if (findings.count)
+        context_fail(object->context, NO_LOCATION, "internal error: the checker objects to %.*s+0x%llx, '%.*s': %.*s",
+                     STRING_ARGUMENTS(first->at.function), (unsigned long long)first->at.function_offset,
+                     STRING_ARGUMENTS(first->at.text), STRING_ARGUMENTS(first->message));
+}
+
 static void write_output(void *data) {
     Compilation *compilation = data;
     Job *job = compilation->job;
@@ -203,6 +222,8 @@ static void write_output(void *data) {
         r600_fill_object(object, module, compilation->r600_codes);
     else
         gcn_output(object, module, compilation->outputs, compilation->functions.count);
+    if (compilation->options.verifies && can_check(compilation))
+        require_no_findings(object);
     if (compilation->options.lists && !job->context->error_count)
         list_object(compilation, object);
     job_write_object(job, object);

@@ -18,13 +18,13 @@ typedef struct {
     String function;
     uint64_t function_offset;
     String text; /* of the instruction */
-} CodePlace;
+} FindingPlace;
 
 typedef struct {
     FindingKind kind;
     Severity severity;
     String message;
-    CodePlace at, earlier;
+    FindingPlace at, earlier;
     String remedy;        /* an instruction to put before `at`; may be empty */
     const Hazard *hazard; /* of FINDING_HAZARD, as is the next */
     uint32_t wait_states; /* 0 where the remedy is not a nop */

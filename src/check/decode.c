@@ -80,7 +80,7 @@ static void follow_branch(Decoder *decoder, uint32_t at, Word *word) {
         reach(decoder, (uint32_t)target);
     } else if (note_address(decoder, decoder->routine->section, target)) {
         decoder->calls = true;
-    } else {
+    } else if (decoder->routine->kernel || target != decoder->routine->end) { /* a shader runs on into its epilogue */
         add_finding(decoder->checker, FINDING_CODE, describe_place(decoder->checker, decoder->routine, at),
                     "this branch leaves its function, and is not followed")
             ->severity = SEVERITY_WARNING;

@@ -82,7 +82,7 @@ void find_routines(Checker *checker) {
     }
 }
 
-CodePlace describe_place(const Checker *checker, const Routine *routine, uint32_t word) {
+FindingPlace describe_place(const Checker *checker, const Routine *routine, uint32_t word) {
     const uint32_t *words = (const uint32_t *)routine->section->bytes.bytes;
     Buffer text = {.arena = checker->context->arena};
     Instruction decoded[2];
@@ -90,11 +90,11 @@ CodePlace describe_place(const Checker *checker, const Routine *routine, uint32_
         isa_print(&text, routine->target, decoded, (String){0});
     else
         buffer_format(&text, ".long 0x%08x", words[word]);
-    return (CodePlace){routine->section, 4 * (uint64_t)word, routine->name, 4 * (uint64_t)(word - routine->start),
-                       buffer_string(&text)};
+    return (FindingPlace){routine->section, 4 * (uint64_t)word, routine->name, 4 * (uint64_t)(word - routine->start),
+                          buffer_string(&text)};
 }
 
-Finding *add_finding(Checker *checker, FindingKind kind, CodePlace at, const char *format, ...) {
+Finding *add_finding(Checker *checker, FindingKind kind, FindingPlace at, const char *format, ...) {
     Buffer message = {.arena = checker->context->arena};
     va_list arguments;
     va_start(arguments, format);

@@ -48,8 +48,8 @@ void find_routines(Checker *checker);
 /* The result is in the scratch arena. */
 RoutineCode decode_routine(Checker *checker, Routine *routine);
 
-CodePlace describe_place(const Checker *checker, const Routine *routine, uint32_t word);
+FindingPlace describe_place(const Checker *checker, const Routine *routine, uint32_t word);
 /* An error, to which the caller may add details. The pointer holds until the next finding. */
-PRINTF_LIKE(4) Finding *add_finding(Checker *checker, FindingKind kind, CodePlace at, const char *format, ...);
+PRINTF_LIKE(4) Finding *add_finding(Checker *checker, FindingKind kind, FindingPlace at, const char *format, ...);
 /* "v3", in the context's arena. */
 const char *register_text(const Checker *checker, uint32_t reg);

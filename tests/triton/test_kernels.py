@@ -188,7 +188,7 @@ CHECKS = {
 
 
 def compile_with_lanec(source, cpu, program):
-    execute(LANEC, "compile", f"-mcpu={cpu}", "-filetype=hsaco", source, "-o", program)
+    execute(LANEC, "compile", f"-mcpu={cpu}", "-verify-machineinstrs", "-filetype=hsaco", source, "-o", program)
 
 
 def compile_with_llc(source, cpu, program):
