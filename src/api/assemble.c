@@ -1,6 +1,7 @@
 #include "api/assemble.h"
 
 #include "asm/print.h"
+#include "asm/source/scan.h"
 
 static Target choose_target(const Job *job, const Source *source) {
     Context *context = job->context;
@@ -25,10 +26,25 @@ AssemblerOptions job_assembler_options(const Job *job) {
     };
 }
 
+/* By the first line that is no comment. */
+static bool is_llvm_ir(String text) {
+    static const char openings[][20] = {
+        "BC\300\336", "source_filename = \"", "target datalayout", "target triple", "define ", "declare ", "@"};
+    String line = {0};
+    while (text.size && (!line.size || line.bytes[0] == ';'))
+        line = trim(split_off(&text, '\n'));
+    FOR_EACH_INDEX (index, COUNT_OF(openings))
+        if (string_starts_with(line, openings[index]))
+            return true;
+    return false;
+}
+
 ObjectFile *job_assemble(Job *job, const AssemblerOptions *options) {
     const Source *source = job_add_source(job, 0, false);
     if (object_is_elf(source->text))
         context_fail(job->context, NO_LOCATION, "%s is an object, not assembly; `lanec dis` prints it", source->name);
+    if (is_llvm_ir(source->text))
+        context_fail(job->context, NO_LOCATION, "%s is LLVM IR, not assembly; `lanec compile` reads it", source->name);
     Target target = choose_target(job, source);
     ObjectFile *object = object_create(job->context, (SourceLocation){source->first_position}, &target);
     assemble_source(object, source, options);

@@ -49,9 +49,13 @@ static void list_diagnostics(void *data) {
         [SEVERITY_ERROR] = LANEC_ERROR, [SEVERITY_WARNING] = LANEC_WARNING, [SEVERITY_NOTE] = LANEC_NOTE};
     lanec_result *result = data;
     Arena *arena = result->job.context->arena;
+    String line = {0};
+    const char *line_text = "";
     for (const Diagnostic *found = result->job.context->first_diagnostic; found; found = found->next) {
         const char *file = found->file ? string_copy(arena, string_from(found->file)).bytes : NULL;
-        const char *line_text = string_copy(arena, found->line_text).bytes;
+        /* One long line may have very many. */
+        if (found->line_text.bytes != line.bytes || found->line_text.size != line.size)
+            line_text = string_copy(arena, line = found->line_text).bytes;
         ARRAY_PUSH(arena, result->diagnostics,
                    (lanec_diagnostic){severities[found->severity], found->message, file, found->line, found->column,
                                       line_text});

@@ -9,8 +9,7 @@
 #include "asm/source/scan.h"
 #include "object/relocation.h"
 
-static void define_label(Assembler *assembler, String name, SourceLocation at) {
-    bool is_numbered = is_digit(name.bytes[0]);
+static void define_label(Assembler *assembler, String name, bool is_numbered, SourceLocation at) {
     ObjectSymbol *symbol = is_numbered ? next_numbered_label(assembler, name) : named_symbol(assembler, name);
     require_undefined(assembler, symbol, at);
     symbol_define_here(symbol, assembler->section);
@@ -39,7 +38,7 @@ static bool take_statement_part(Assembler *assembler) {
         context_fail(assembler->context, at, "expected an instruction, a directive or a label");
     skip_blanks(assembler);
     if (!string_starts_with(assembler->rest, "::") && accept(assembler, ":")) {
-        define_label(assembler, name, at);
+        define_label(assembler, name, is_digit(whole.bytes[0]), at);
         return true;
     }
     if (accept(assembler, "=")) {
@@ -83,6 +82,7 @@ static void assemble(ObjectFile *object, InputFrame input, const AssemblerOption
     assembler->section = assembler->previous_section = object_section(object, STRING(".text"));
     assembler->section->alignment = MAX(assembler->section->alignment, sizeof(uint32_t));
     define_builtin_symbols(assembler);
+    assembler->source_bytes = input.text.size;
     push_input(assembler, input);
     define_from_options(assembler);
     run_past_errors(assembler, take_statements, assembler);

@@ -49,6 +49,7 @@ ObjectSymbol *object_define_global(ObjectFile *object, const Global *global, Obj
     if (symbol->definition)
         context_fail(object->context, global->location, "the symbol '%.*s' is already defined",
                      STRING_ARGUMENTS(symbol->name));
+    object->filler.asked_at = global->location;
     section_align(object, section, MAX(global->alignment, least_alignment));
     symbol_define_here(symbol, section);
     symbol->type = global->kind == GLOBAL_FUNCTION ? STT_FUNC : STT_OBJECT;

@@ -267,12 +267,14 @@ static void relocate_for_loading(const ObjectSection *section, char *image, uint
 
 Buffer object_load(const ObjectFile *linked, uint64_t base) {
     Buffer image = {.arena = linked->context->arena};
-    uint64_t size = 0;
+    uint64_t size = 0, held = 0;
     FOR_EACH_INDEX (index, linked->sections.count) {
         const ObjectSection *section = linked->sections.items[index];
         if (section->flags & SHF_ALLOC)
             size = MAX(size, section->address + section_size(section));
+        held += section->bytes.size;
     }
+    require_bounded_filler(linked->context, linked->location, size - MIN(size, held));
     buffer_append_zeros(&image, size);
     FOR_EACH_INDEX (index, linked->sections.count) {
         const ObjectSection *section = linked->sections.items[index];

@@ -1,9 +1,17 @@
 #include "object/object.h"
 
+enum { MOST_FILLER_MEBIBYTES = 256 };
+
+void require_bounded_filler(Context *context, SourceLocation at, uint64_t bytes) {
+    if (bytes > (uint64_t)MOST_FILLER_MEBIBYTES << 20)
+        context_fail(context, at, "data and padding come to more than %d MiB, which is the limit",
+                     MOST_FILLER_MEBIBYTES);
+}
+
 ObjectFile *object_create(Context *context, SourceLocation location, const Target *target) {
     ObjectFile *object = NEW(context->arena, ObjectFile);
     object->context = context;
-    object->location = location;
+    object->location = object->filler.asked_at = location;
     object->target = *target;
     return object;
 }
@@ -19,7 +27,8 @@ ObjectSymbol *object_find_symbol(const ObjectFile *object, String name) {
 ObjectSection *object_add_section(ObjectFile *object, String name, uint32_t type, uint64_t flags) {
     Arena *arena = object->context->arena;
     ObjectSection *section = NEW(arena, ObjectSection);
-    *section = (ObjectSection){.name = name,
+    *section = (ObjectSection){.filler = &object->filler,
+                               .name = name,
                                .type = type,
                                .index = object->sections.count,
                                .flags = flags,
@@ -82,17 +91,22 @@ ObjectSymbol *object_symbol(ObjectFile *object, String name) {
 }
 
 void section_append_zeros(ObjectSection *section, uint64_t size) {
+    Context *context = section->bytes.arena->context;
+    Filler *filler = section->filler ? section->filler : &(Filler){0};
     if (size > LARGEST_SECTION || section_size(section) + size > LARGEST_SECTION)
-        context_fail(section->bytes.arena->context, NO_LOCATION, "the section '%.*s' exceeds 4 GiB",
-                     STRING_ARGUMENTS(section->name));
-    if (section->type == SHT_NOBITS)
+        context_fail(context, filler->asked_at, "the section '%.*s' exceeds 4 GiB", STRING_ARGUMENTS(section->name));
+    if (section->type == SHT_NOBITS) {
         section->zero_bytes += size;
-    else if (size)
+    } else if (size) {
+        require_bounded_filler(context, filler->asked_at, filler->bytes + size);
+        filler->bytes += size;
         buffer_append_zeros(&section->bytes, size);
+    }
 }
 
 void section_align(const ObjectFile *object, ObjectSection *section, uint64_t alignment) {
     uint64_t start = section_size(section), end = round_up(start, alignment);
+    require_bounded_filler(object->context, object->filler.asked_at, alignment);
     section->alignment = MAX(section->alignment, alignment);
     section_append_zeros(section, end - start);
     if (!(section->flags & SHF_EXECINSTR) || section->type == SHT_NOBITS || target_is_r600(&object->target))

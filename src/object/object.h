@@ -30,6 +30,12 @@ typedef enum {
 
 typedef struct ObjectSection ObjectSection;
 
+/* Bytes that an input asks for without holding them: fills, padding, variables. A few words can ask for any number. */
+typedef struct {
+    uint64_t bytes;
+    SourceLocation asked_at; /* for the error */
+} Filler;
+
 typedef enum {
     DEFINITION_NONE,
     DEFINITION_IN_SECTION,
@@ -56,6 +62,7 @@ typedef struct {
 } ObjectRelocation;
 
 struct ObjectSection {
+    Filler *filler; /* its object's; NULL in a table of the layout */
     String name;
     uint32_t type;
     uint32_t index; /* in the object's sections */
@@ -71,6 +78,7 @@ typedef struct {
     SourceLocation location; /* of the file, for errors */
     Target target;           /* a file does not tell its wave size: see ObjectKernel */
     bool is_linked;
+    Filler filler;
     ARRAY(ObjectSection *) sections;
     ARRAY(ObjectSymbol *) symbols;
     StringMap sections_by_name, symbols_by_name;
@@ -82,6 +90,9 @@ typedef struct {
 
 /* No section, and no loaded image, is larger. */
 #define LARGEST_SECTION (UINT64_C(1) << 32)
+
+/* Fails where so many bytes of filler are more than a file or a loaded image may have. */
+void require_bounded_filler(Context *context, SourceLocation at, uint64_t bytes);
 
 ObjectFile *object_create(Context *context, SourceLocation location, const Target *target);
 

@@ -316,7 +316,10 @@ static void append_section_header(const ElfWriter *writer, Buffer *file, const E
 }
 
 static String write_file(ElfWriter *writer, uint32_t strings) {
-    uint64_t headers_offset = place_sections(writer);
+    uint64_t headers_offset = place_sections(writer), padding = headers_offset;
+    for (uint32_t index = 1; index < writer->sections.count; index++)
+        padding -= writer->sections.items[index].bytes->size;
+    require_bounded_filler(writer->object->context, writer->object->location, padding);
     Buffer file = {.arena = writer->arena};
     buffer_grow(&file, headers_offset + writer->sections.count * sizeof(Elf64_Shdr));
     append_file_header(writer, &file, headers_offset, strings);

@@ -74,6 +74,11 @@ static const Source *find_source(const Context *context, SourceLocation at) {
     return low ? context->sources.items[low - 1] : NULL;
 }
 
+static size_t end_of_line(String text, size_t start) {
+    const char *end = start < text.size ? memchr(text.bytes + start, '\n', text.size - start) : NULL;
+    return end ? (size_t)(end - text.bytes) : text.size;
+}
+
 static void locate(Context *context, Diagnostic *diagnostic, SourceLocation at) {
     const Source *source = find_source(context, at);
     if (!source)
@@ -85,18 +90,16 @@ static void locate(Context *context, Diagnostic *diagnostic, SourceLocation at) 
     size_t offset = MIN(at.position - source->first_position, text.size);
     LineCursor *cursor = &context->cursor;
     if (cursor->source != source)
-        *cursor = (LineCursor){source, 0, 1};
+        *cursor = (LineCursor){source, 0, end_of_line(text, 0), 1};
     while (cursor->line_start > offset) {
         cursor->line--;
-        for (cursor->line_start--; cursor->line_start && text.bytes[cursor->line_start - 1] != '\n';)
+        for (cursor->line_end = --cursor->line_start; cursor->line_start && text.bytes[cursor->line_start - 1] != '\n';)
             cursor->line_start--;
     }
-    for (size_t scanned = cursor->line_start; scanned < offset; scanned++)
-        if (text.bytes[scanned] == '\n')
-            *cursor = (LineCursor){source, scanned + 1, cursor->line + 1};
-    size_t line_end = offset;
-    while (line_end < text.size && text.bytes[line_end] != '\n' && text.bytes[line_end] != '\r')
-        line_end++;
+    while (cursor->line_end < offset)
+        *cursor = (LineCursor){source, cursor->line_end + 1, end_of_line(text, cursor->line_end + 1), cursor->line + 1};
+    size_t line_end = cursor->line_end;
+    line_end -= line_end > cursor->line_start && text.bytes[line_end - 1] == '\r';
     diagnostic->line = cursor->line;
     diagnostic->column = (uint32_t)(offset - cursor->line_start) + 1;
     if (text.size)

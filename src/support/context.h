@@ -50,7 +50,7 @@ typedef struct {
 /* Where the last diagnostic was, so that many of them cost one scan of the source. */
 typedef struct {
     const Source *source;
-    size_t line_start;
+    size_t line_start, line_end;
     uint32_t line;
 } LineCursor;
 

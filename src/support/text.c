@@ -23,6 +23,7 @@ String string_format(Arena *arena, const char *format, ...) {
     return buffer_string(&buffer);
 }
 
+/* Case does not count. */
 static uint32_t edit_distance(String a, String b) {
     uint32_t row[LONGEST_SUGGESTION + 1];
     FOR_EACH_INDEX (column, b.size + 1)
@@ -30,7 +31,7 @@ static uint32_t edit_distance(String a, String b) {
     FOR_EACH_INDEX (line, a.size) {
         uint32_t diagonal = row[0]++;
         FOR_EACH_INDEX (column, b.size) {
-            uint32_t replaced = diagonal + (a.bytes[line] != b.bytes[column]);
+            uint32_t replaced = diagonal + ((a.bytes[line] | ' ') != (b.bytes[column] | ' '));
             uint32_t skipped = MIN(row[column], row[column + 1]) + 1;
             diagonal = row[column + 1];
             row[column + 1] = MIN(replaced, skipped);
@@ -43,6 +44,9 @@ void suggestion_offer(Suggestion *suggestion, const char *candidate) {
     String word = suggestion->word;
     String offered = string_from(candidate);
     size_t limit = suggestion->best ? suggestion->distance : MIN(word.size / 3 + 1, 4);
+    /* A word is more often cut short than mistyped. */
+    if (suggestion->best && offered.size > word.size && memcmp(candidate, word.bytes, word.size) == 0)
+        limit += strncmp(suggestion->best, word.bytes, word.size) != 0;
     size_t size_difference = MAX(word.size, offered.size) - MIN(word.size, offered.size);
     if (offered.size > LONGEST_SUGGESTION || size_difference >= limit)
         return;

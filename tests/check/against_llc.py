@@ -209,10 +209,10 @@ def main() -> None:
             )
     show("only lanec objects", alarms, options.show)
     show("only llc pads", misses, options.show)
-    alarm_count = sum(map(len, alarms.values()))
+    alarm_count, miss_count = (sum(map(len, groups.values())) for groups in (alarms, misses))
     print(
         f"{options.cpu} {options.mattr}: {len(lines)} instructions, {len(functions)} sequences; "
-        f"only lanec objects {alarm_count} times; only llc pads {sum(map(len, misses.values()))} times of {len(paddings)}"
+        f"only lanec objects {alarm_count} times; only llc pads {miss_count} times of {len(paddings)}"
     )
     sys.exit(bool(alarms) or any(not kind.startswith("needless") for kind in misses))
 

@@ -145,7 +145,7 @@ def test_includes_are_searched_and_errors_name_them():
         (".long " + "(" * 999, "nested more than"),
         ("a = b\nb = a\n.long a", "3:7: error: this is neither a number nor an address"),
         (".macro m\nm\n.endm\nm", "nested more than 200 deep"),
-        (".rept 1000000000\ns_nop 0\n.endr", "more than 512 MiB"),
+        (".rept 1000000000\ns_nop 0\n.endr", "more than 16 MiB"),
         (".if 1", "has no .endif"),
         (".rept 2", "has no .endr"),
         ('.amdgcn_target "amdgcn-amd-amdhsa--gfx906"', "the source is for"),

@@ -82,8 +82,11 @@ static void append_repeated(Assembler *assembler, uint64_t value, uint32_t size,
     size_t start = assembler->section->bytes.size;
     Buffer *bytes = value && count ? section_bytes(assembler) : NULL;
     section_append_zeros(assembler->section, count * size);
-    for (uint64_t index = 0; bytes && index < count; index++)
-        memcpy(bytes->bytes + start + index * size, &value, size);
+    if (!bytes)
+        return;
+    char *filled = memcpy(bytes->bytes + start, &value, size);
+    for (uint64_t done = size; done < count * size; done *= 2)
+        memcpy(filled + done, filled, MIN(done, count * size - done));
 }
 
 void directive_integers(Assembler *assembler, uint32_t size) {

@@ -15,7 +15,6 @@ static void directive_include(Assembler *assembler, uint32_t unused) {
     (void)unused;
     const char *name;
     String text = read_named_file(assembler, &name);
-    charge_expansion(assembler, text.size, 1);
     const Source *source = context_add_source(assembler->context, name, text, false);
     push_input(assembler, (InputFrame){.text = source->text, .source = source});
 }

@@ -98,6 +98,12 @@ static Evaluation evaluate_symbol(Assembler *assembler, const Expression *refere
 }
 
 static Evaluation evaluate_at_depth(Assembler *assembler, const Expression *expression, uint32_t depth) {
+    if (depth > DEEPEST_EVALUATION && assembler->is_finishing) {
+        assembler->has_given_up = true;
+        context_fail(assembler->context, assembler->statement_location,
+                     "with its symbols' definitions, the expression is more than %d deep, which is the limit",
+                     DEEPEST_EVALUATION);
+    }
     if (depth > DEEPEST_EVALUATION)
         return unknown;
     if (expression->operation == OPERATION_CONSTANT)

@@ -136,6 +136,7 @@ static const Expression *parse_call(Assembler *assembler, Operation operation, u
 
 static const Expression *parse_named(Assembler *assembler) {
     SourceLocation at = here(assembler);
+    bool is_quoted = peek(assembler) == '"';
     String name = take_name(assembler);
     if (!name.size)
         fail_expecting(assembler, "an expression");
@@ -143,7 +144,8 @@ static const Expression *parse_named(Assembler *assembler) {
         FOR_EACH_INDEX (index, COUNT_OF(functions))
             if (string_is(name, functions[index].name) && accept(assembler, "("))
                 return parse_call(assembler, functions[index].operation, functions[index].argument_count);
-    return refer_to(assembler, string_is(name, ".") ? label_here(assembler) : named_symbol(assembler, name), at);
+    return refer_to(assembler,
+                    string_is(name, ".") && !is_quoted ? label_here(assembler) : named_symbol(assembler, name), at);
 }
 
 static const Expression *parse_operand(Assembler *assembler) {

@@ -15,6 +15,7 @@ static void define_variable(Assembler *assembler, ObjectSymbol *symbol) {
     SymbolState state = *symbol_state(assembler, symbol);
     if (!state.expression || state.is_builtin)
         return;
+    assembler->statement_location = state.first_use;
     Evaluation value = evaluate(assembler, state.expression);
     const ObjectSymbol *base = value.plus;
     if (is_constant(value)) {
@@ -75,6 +76,7 @@ static void relocate(Assembler *assembler, const Fixup *fixup, Evaluation value)
 }
 
 static void resolve(Assembler *assembler, const Fixup *fixup) {
+    assembler->statement_location = fixup->location;
     if (fixup->kind == FIX_DESCRIPTOR) {
         finish_descriptor(assembler, fixup);
         return;

@@ -2,7 +2,9 @@
 
 #include "asm/source/scan.h"
 
-enum { DEEPEST_INPUT = 200, MOST_EXPANDED_BYTES = 1 << 29 };
+enum { DEEPEST_INPUT = 200, MOST_EXPANDED_DIAGNOSTICS = 1000 };
+/* The work stays in proportion to the input. A use of a macro takes as long as reading some bytes. */
+enum { FREE_EXPANDED_BYTES = 16 << 20, EXPANDED_BYTES_PER_BYTE = 64, BYTES_PER_EXPANSION = 16 };
 
 static _Noreturn void give_up(Assembler *assembler, const char *reason) {
     assembler->has_given_up = true;
@@ -19,14 +21,17 @@ void run_past_errors(Assembler *assembler, void (*job)(void *data), void *data) 
 void push_input(Assembler *assembler, InputFrame frame) {
     if (assembler->frames.count >= DEEPEST_INPUT)
         give_up(assembler, "macros and included files are nested more than 200 deep");
+    charge_expansion(assembler, BYTES_PER_EXPANSION, 1);
     frame.rest = frame.text;
     frame.condition_count = assembler->conditions.count;
     ARRAY_PUSH(assembler->arena, assembler->frames, frame);
 }
 
 void charge_expansion(Assembler *assembler, uint64_t size, uint64_t times) {
-    if (times > MOST_EXPANDED_BYTES || (assembler->expanded_bytes += (size + 1) * times) > MOST_EXPANDED_BYTES)
-        give_up(assembler, "macros and repetitions make more than 512 MiB of text");
+    assembler->expanded_bytes += (size + 1) * times;
+    if (assembler->expanded_bytes > FREE_EXPANDED_BYTES + EXPANDED_BYTES_PER_BYTE * assembler->source_bytes)
+        give_up(assembler, "macros and repetitions make more than 16 MiB of text beyond 64 times the source's size, "
+                           "which is the limit");
 }
 
 /* Where the string or character that starts at `index` ends. */
@@ -92,6 +97,7 @@ static void read_statement(Assembler *assembler, InputFrame *frame) {
         frame->rest = skip_bytes(frame->rest, 1);
     assembler->has_columns = frame->source != NULL;
     assembler->statement_location = frame->source ? source_location(frame->source, frame->rest.bytes) : frame->origin;
+    assembler->object->filler.asked_at = assembler->statement_location;
     if (frame->rest.size && frame->rest.bytes[0] == '#')
         assembler->statement = (String){split_off(&frame->rest, '\n').bytes, 0};
     else
@@ -100,7 +106,17 @@ static void read_statement(Assembler *assembler, InputFrame *frame) {
     assembler->expression_depth = 0;
 }
 
+/* A line of the source has a few diagnostics at most, but may be repeated millions of times. */
+static void count_diagnostics(Assembler *assembler) {
+    const Diagnostic *last = assembler->context->last_diagnostic;
+    assembler->expanded_diagnostics += last != assembler->counted_diagnostic && assembler->frames.count > 1;
+    assembler->counted_diagnostic = last;
+    if (assembler->expanded_diagnostics >= MOST_EXPANDED_DIAGNOSTICS)
+        give_up(assembler, "macros, repetitions and included files gave 1000 diagnostics, which is the limit");
+}
+
 bool next_statement(Assembler *assembler) {
+    count_diagnostics(assembler);
     while (assembler->frames.count) {
         InputFrame *frame = &ARRAY_LAST(assembler->frames);
         if (frame->rest.size) {
@@ -157,6 +173,10 @@ String read_named_file(Assembler *assembler, const char **name) {
     size_t size;
     if (!options->read_file || !options->read_file(options->read_file_data, *name, &bytes, &size))
         context_fail(assembler->context, at, "cannot read the file '%s'", *name);
+    void **is_read = string_map_slot(assembler->arena, &assembler->files_read, string_from(*name));
+    assembler->source_bytes += *is_read ? 0 : size;
+    *is_read = assembler;
+    charge_expansion(assembler, size, 1);
     return string_copy(assembler->arena, (String){bytes, size});
 }
 

@@ -65,7 +65,10 @@ typedef struct {
     bool has_given_up, is_finishing;
 
     ARRAY(InputFrame) frames;
-    uint64_t expanded_bytes;
+    StringMap files_read; /* each counts as source once */
+    uint64_t source_bytes, expanded_bytes;
+    uint32_t expanded_diagnostics;
+    const Diagnostic *counted_diagnostic;
     /* The present statement, without comments, and what is left of it. */
     String statement, rest;
     SourceLocation statement_location;
