@@ -105,8 +105,15 @@ static Temp copy_word(Selector *selector, MachineOperand word, Bank bank) {
     return machine_result(copy, 0)->few[0];
 }
 
-MachineOperand in_bank(Selector *selector, MachineOperand operand, Bank bank) {
+MachineOperand copy_of_all_words(Selector *selector, MachineOperand operand, Bank bank) {
     Temp temps[UINT8_MAX];
+    FOR_EACH_INDEX (index, operand.width)
+        temps[index] = copy_word(selector, word_at(selector, operand, index), bank);
+    return machine_tuple(selector->function, temps, operand.width);
+}
+
+MachineOperand in_bank(Selector *selector, MachineOperand operand, Bank bank) {
+Temp temps[UINT8_MAX];
     /* An operand needs at least one temporary. */
     bool is_all_undefined = is_undefined(operand);
     FOR_EACH_INDEX (index, operand.width) {

@@ -129,6 +129,7 @@ MachineOperand join(Selector *selector, const MachineOperand *parts, uint32_t co
 MachineOperand pair(Selector *selector, MachineOperand low, MachineOperand high);
 /* The operand as temporaries of the bank. From a vector bank to the scalar one, it takes the first active lane. */
 MachineOperand in_bank(Selector *selector, MachineOperand operand, Bank bank);
+MachineOperand copy_of_all_words(Selector *selector, MachineOperand operand, Bank bank);
 
 static inline bool is_sixteen_bit(DataType type) {
     return type == DATA_INT16 || type == DATA_HALF || type == DATA_BFLOAT;
