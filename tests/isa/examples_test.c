@@ -30,6 +30,7 @@ static const Example printed[] = {
     {"gfx803", "d87a0906 01000002", "ds_swizzle_b32 v1, v2 offset:swizzle(BITMASK_PERM,\"01pi0\")"},
     {"gfx900", "bf8c8078", "s_waitcnt vmcnt(40) lgkmcnt(0)"},
     {"gfx900", "b8810901", "s_getreg_b32 s1, hwreg(HW_REG_MODE, 4, 2)"},
+    {"gfx900", "ba008004 00000040", "s_setreg_imm32_b32 hwreg(HW_REG_HW_ID, 0, 17), 64"},
     {"gfx900", "c0024041 08000000", "s_load_dword s1, s[2:3], s4 offset:0x0"},
     {"gfx900", "c0070001 001ffff0", "s_load_dwordx2 s[0:1], s[2:3], -0x10 glc"},
     {"gfx900", "bf110901", "s_set_gpr_idx_on s1, gpr_idx(SRC0,DST)"},

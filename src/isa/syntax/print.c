@@ -49,7 +49,7 @@ static void print_constant(const Printer *printer, const Operand *operand, const
     bool looks_inline = type == DATA_HALF && is_inline_half_from_gfx8(word);
     if ((code == CODE_LITERAL && !looks_inline) || is_always_literal) {
         buffer_append_hex(out, type_is_16_bits(type) ? (uint16_t)word : word);
-    } else if (operand->kind == OPERAND_LITERAL || code == CODE_LITERAL) {
+    } else if ((operand->kind == OPERAND_LITERAL && info->accepts & ACCEPTS_INLINE) || code == CODE_LITERAL) {
         buffer_format(out, "lit(0x%x)", word);
     } else if (is_shown_as_half(&printer->statement, operand, type)) {
         uint64_t half = 0;
