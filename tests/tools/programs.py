@@ -12,7 +12,7 @@ HSA = "amdgcn-amd-amdhsa"
 
 def run(*command, stdin="", status=0):
     result = subprocess.run([str(word) for word in command], input=stdin, capture_output=True, text=True, timeout=60)
-    assert result.returncode == status, result.stderr or result.stdout
+    assert status in (None, result.returncode), result.stderr or result.stdout
     return result
 
 
