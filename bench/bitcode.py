@@ -7,19 +7,11 @@ Each compilation is a whole process, and the least of a few runs counts. Both fo
 from __future__ import annotations
 
 import argparse
-import resource
 import sys
 import tempfile
 from pathlib import Path
 
-from common import lanec, run
-
-
-def cpu_seconds(command: list[object]) -> float:
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    run(command, 600).check_returncode()
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+from common import cpu_seconds, lanec, run
 
 
 def main() -> None:

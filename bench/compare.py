@@ -10,14 +10,13 @@ from __future__ import annotations
 
 import argparse
 import re
-import resource
 import sys
 import tempfile
 from collections import defaultdict
 from pathlib import Path
 from statistics import geometric_mean
 
-from common import lanec, reason, run
+from common import cpu_seconds, lanec, reason, run
 
 # CPU prefix: (VGPRs of a SIMD, allocation granule, most waves), at the default wave size
 REGISTER_FILES = {
@@ -33,11 +32,7 @@ def timed(command: list[object], scratch: Path) -> tuple[float, int, str | None]
     result = run(["/usr/bin/time", "-f", "%M", "-o", scratch / "peak", *command], 600)
     if result.returncode:
         return 0, 0, reason(result)
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    run(command, 600).check_returncode()
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-    return seconds, int((scratch / "peak").read_text()), None
+    return cpu_seconds(command), int((scratch / "peak").read_text()), None
 
 
 def reachable(ir: str) -> dict[str, set[str]]:

@@ -7,12 +7,11 @@ Each shape of shapes.py is compiled at a size and at ten times that size.
 from __future__ import annotations
 
 import argparse
-import resource
 import sys
 import tempfile
 from pathlib import Path
 
-from common import lanec, reason, run
+from common import cpu_seconds, lanec, reason, run
 
 SIZES = {"straight": 4000, "pressure": 400, "branches": 1000, "nest": 200, "switch": 1000, "kernels": 1000}
 SIZES |= {"chain": 4000, "phis": 400, "exits": 200, "loops": 100, "calls": 500, "tile": 1000}
@@ -23,15 +22,10 @@ def cost(shape: str, size: int, cpu: str, scratch: Path) -> tuple[float, int]:
     source, peak = scratch / "in.ll", scratch / "peak"
     source.write_text(run([Path(__file__).with_name("shapes.py"), shape, size]).stdout)
     command = [lanec(), "compile", "-j1", f"-mcpu={cpu}", "-O2", "-filetype=obj", source, "-o", scratch / "out.o"]
-    times = []
-    for _ in range(3):
-        before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        result = run(["/usr/bin/time", "-f", "%M", "-o", peak, "timeout", "20", *command])
-        after = resource.getrusage(resource.RUSAGE_CHILDREN)
-        if result.returncode:
-            sys.exit(f"growth: {shape} {size}: {reason(result)}")
-        times.append(after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime)
-    return min(times), int(peak.read_text())
+    result = run(["/usr/bin/time", "-f", "%M", "-o", peak, "timeout", "20", *command])
+    if result.returncode:
+        sys.exit(f"growth: {shape} {size}: {reason(result)}")
+    return min(cpu_seconds(command) for _ in range(3)), int(peak.read_text())
 
 
 def main() -> None:

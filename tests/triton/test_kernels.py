@@ -26,6 +26,7 @@ with tarfile.open(HERE / "ir.tar.xz") as archive:
 def execute(*command):
     result = subprocess.run([str(word) for word in command], capture_output=True, text=True, check=False)
     assert result.returncode == 0, result.stderr
+    return result.stdout + result.stderr
 
 
 @dataclass
@@ -51,7 +52,7 @@ class Kernel:
         grid = ",".join(map(str, [programs[0] * group, *programs[1:]]))
         # Triton adds two pointers, to scratch and to a profile, that these kernels do not use.
         words += ["null", "null", f"local:{lds}"]
-        execute(LANEC, "run", self.program, name, "--races", "--grid", grid, "--group", group, *words)
+        print(execute(LANEC, "run", self.program, name, "--races", "--count", "--grid", grid, "--group", group, *words))
         for argument, file in zip(arguments, files, strict=True):
             if isinstance(argument, np.ndarray):
                 argument[...] = np.fromfile(file, argument.dtype).reshape(argument.shape)
@@ -204,4 +205,6 @@ def test_kernel_gives_numpys_answer(compile_module, module, tmp_path):
     source, program = tmp_path / "kernel.ll", tmp_path / "kernel.hsaco"
     source.write_text(MODULES[module])
     compile_module(source, Path(module).parent, program)
+    # With the count that the run prints, this is what bench/executed.py reads.
+    print(f"{module} from {compile_module.__name__.removeprefix('compile_with_')}: ", end="")
     CHECKS[Path(module).stem](Kernel(program, MODULES[module], Path(module).parent.name), np.random.default_rng(1))
