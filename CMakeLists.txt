@@ -20,7 +20,7 @@ add_compile_definitions(_POSIX_C_SOURCE=200809L)
 # Constant folding and the emulator round after every operation, as the IR and the GPU do.
 add_compile_options(-Wall -Wextra -ffp-contract=off)
 # The rows of tables leave out their zero fields.
-add_compile_options($<$<C_COMPILER_ID:Clang>:-Wno-missing-field-initializers>)
+add_compile_options(-Wno-missing-field-initializers)
 if(CMAKE_BUILD_TYPE STREQUAL Release AND CMAKE_C_COMPILER_ID STREQUAL GNU)
     # The passes are many small functions in many files. Sealing the library optimises them as one.
     set(lanec_whole_program -flto=auto)

@@ -72,4 +72,4 @@ typedef struct {
 
 /* Works in the function's arena, which the caller may release afterwards; the result is all in `results`.
  * Failures go to the function's context. */
-CompiledFunction *gcn_compile(Function *function, const GcnOptions *options, Arena *results);
+CompiledFunction *gcn_compile(Function *source, const GcnOptions *options, Arena *results);

@@ -25,35 +25,73 @@ def findings_of(*words, stdin=""):
 
 
 # Each lacks the wait that stands between its two parts.
-# fmt: off
 WAITS = {
     "a load": ("gfx900", FIRST, "s_waitcnt vmcnt(0)", USE),
     "loads return in order": ("gfx900", f"{FIRST} | {SECOND} | s_waitcnt vmcnt(2)", "s_waitcnt vmcnt(1)", USE),
     "a result is overwritten": ("gfx1100", FIRST, "s_waitcnt vmcnt(0)", "v_mov_b32 v0, 0"),
-    "stores count before GFX10": ("gfx900", f"{FIRST} | v_nop | global_store_dword v[8:9], v2, off", "s_waitcnt vmcnt(1)",
-                                  USE),
-    "stores do not count later": ("gfx1030", f"{FIRST} | global_store_dword v[8:9], v2, off | s_waitcnt vmcnt(1)",
-                                  "s_waitcnt vmcnt(0)", USE),
-    "scalar loads are in no order": ("gfx1030", f"{SCALAR.format(0)} | {SCALAR.format(1)} | s_waitcnt lgkmcnt(1)",
-                                     "s_waitcnt lgkmcnt(0)", "s_mov_b32 s2, s0"),
+    "stores count before GFX10": (
+        "gfx900",
+        f"{FIRST} | v_nop | global_store_dword v[8:9], v2, off",
+        "s_waitcnt vmcnt(1)",
+        USE,
+    ),
+    "stores do not count later": (
+        "gfx1030",
+        f"{FIRST} | global_store_dword v[8:9], v2, off | s_waitcnt vmcnt(1)",
+        "s_waitcnt vmcnt(0)",
+        USE,
+    ),
+    "scalar loads are in no order": (
+        "gfx1030",
+        f"{SCALAR.format(0)} | {SCALAR.format(1)} | s_waitcnt lgkmcnt(1)",
+        "s_waitcnt lgkmcnt(0)",
+        "s_mov_b32 s2, s0",
+    ),
     "LDS is in order": ("gfx803", "ds_read_b32 v0, v8 | ds_read_b32 v1, v8", "s_waitcnt lgkmcnt(1)", USE),
-    "flat is on both counters": ("gfx1030", "flat_load_dword v0, v[8:9] | s_waitcnt vmcnt(0)", "s_waitcnt lgkmcnt(0)", USE),
-    "a store reads late on GFX6": ("gfx600", "buffer_store_dword v0, off, s[0:3], 0", "s_waitcnt expcnt(0)",
-                                   "v_mov_b32 v0, 0"),
+    "flat is on both counters": (
+        "gfx1030",
+        "flat_load_dword v0, v[8:9] | s_waitcnt vmcnt(0)",
+        "s_waitcnt lgkmcnt(0)",
+        USE,
+    ),
+    "a store reads late on GFX6": (
+        "gfx600",
+        "buffer_store_dword v0, off, s[0:3], 0",
+        "s_waitcnt expcnt(0)",
+        "v_mov_b32 v0, 0",
+    ),
     "an export reads late": ("gfx1030", "exp mrt0 v0, v0, v0, v0", "s_waitcnt expcnt(0)", "v_mov_b32 v0, 0"),
-    "a sample has its own counter": ("gfx1201", f"{SAMPLE} | s_wait_loadcnt 0", "s_wait_samplecnt 0x0", "v_mov_b32 v4, v1"),
+    "a sample has its own counter": (
+        "gfx1201",
+        f"{SAMPLE} | s_wait_loadcnt 0",
+        "s_wait_samplecnt 0x0",
+        "v_mov_b32 v4, v1",
+    ),
     "a sample may overtake a load": ("gfx1030", SECOND, "s_waitcnt vmcnt(0)", SAMPLE),
-    "the second half of a pair": ("gfx1100", SECOND, "s_waitcnt vmcnt(0)", "v_dual_mov_b32 v4, v2 :: v_dual_mov_b32 v5, v1"),
-    "the shorter of two paths": ("gfx1030", f"{FIRST} | s_cbranch_scc0 1f | {SECOND} | 1: s_waitcnt vmcnt(1)",
-                                 "s_waitcnt vmcnt(0)", USE),
+    "the second half of a pair": (
+        "gfx1100",
+        SECOND,
+        "s_waitcnt vmcnt(0)",
+        "v_dual_mov_b32 v4, v2 :: v_dual_mov_b32 v5, v1",
+    ),
+    "the shorter of two paths": (
+        "gfx1030",
+        f"{FIRST} | s_cbranch_scc0 1f | {SECOND} | 1: s_waitcnt vmcnt(1)",
+        "s_waitcnt vmcnt(0)",
+        USE,
+    ),
     "round a loop": ("gfx1030", "1:", "s_waitcnt vmcnt(0)", f"{USE} | {FIRST} | s_cbranch_scc0 1b"),
     "over data": ("gfx1030", f"{FIRST} | s_branch 1f | .long -1 | 1:", "s_waitcnt vmcnt(0)", USE),
-    "through a far jump": ("gfx1030", f"{FIRST} | s_getpc_b64 s[0:1] | 1: s_add_u32 s0, s0, 2f-1b | s_addc_u32 s1, s1, 0 | "
-                           "s_setpc_b64 s[0:1] | s_waitcnt 0 | 2:", "s_waitcnt vmcnt(0)", USE),
+    "through a far jump": (
+        "gfx1030",
+        f"{FIRST} | s_getpc_b64 s[0:1] | 1: s_add_u32 s0, s0, 2f-1b | s_addc_u32 s1, s1, 0 | "
+        "s_setpc_b64 s[0:1] | s_waitcnt 0 | 2:",
+        "s_waitcnt vmcnt(0)",
+        USE,
+    ),
     "a caller's load": ("gfx900", f"{FUNCTION} | s_waitcnt lgkmcnt(0)", "s_waitcnt vmcnt(0)", f"{USE} | {RETURN}"),
     "a result for the caller": ("gfx900", f"{FUNCTION} | s_waitcnt 0 | {FIRST}", "s_waitcnt vmcnt(0)", RETURN),
 }
-# fmt: on
 
 
 @pytest.mark.parametrize(("cpu", "before", "wait", "after"), WAITS.values(), ids=WAITS)
@@ -98,7 +136,8 @@ def kernel(code, settings=""):
     return f"k: | {code} | s_endpgm | .rodata | .p2align 6 | .amdhsa_kernel k | {counts} | .end_amdhsa_kernel | .text"
 
 
-CALL = "s_getpc_b64 s[0:1] | s_add_u32 s0, s0, f@rel32@lo+4 | s_addc_u32 s1, s1, f@rel32@hi+12 | s_swappc_b64 s[2:3], s[0:1]"
+ADDRESS = "s_getpc_b64 s[0:1] | s_add_u32 s0, s0, f@rel32@lo+4 | s_addc_u32 s1, s1, f@rel32@hi+12"
+CALL = f"{ADDRESS} | s_swappc_b64 s[2:3], s[0:1]"
 
 
 @pytest.mark.parametrize(
@@ -108,7 +147,12 @@ CALL = "s_getpc_b64 s[0:1] | s_add_u32 s0, s0, f@rel32@lo+4 | s_addc_u32 s1, s1,
         ("gfx700", kernel("s_mov_b64 vcc, 0 | s_mov_b32 s{}, 0"), 13, "s14 is beyond the 14 registers"),
         ("gfx90a", kernel("v_mov_b32 v{}, 0", ".amdhsa_accum_offset 4"), 3, "v4 is beyond the 4 registers"),
         ("gfx90a", kernel("v_accvgpr_write_b32 a{}, 0", ".amdhsa_accum_offset 4"), 3, "a4 is beyond the 4 registers"),
-        ("gfx90a", kernel("v_lshlrev_b64 v[0:1], v{}, v[0:1]", ".amdhsa_accum_offset 8"), 6, "a 64-bit shift goes wrong"),
+        (
+            "gfx90a",
+            kernel("v_lshlrev_b64 v[0:1], v{}, v[0:1]", ".amdhsa_accum_offset 8"),
+            6,
+            "a 64-bit shift goes wrong",
+        ),
         ("gfx1030", f"{kernel(CALL)} | {FUNCTION} | s_waitcnt 0 | v_mov_b32 v{{}}, 0 | {RETURN}", 7, "v8 is beyond"),
     ],
 )
@@ -137,7 +181,9 @@ def test_llcs_code_passes_until_its_waits_are_taken_out(cpu):
 @pytest.mark.parametrize("cpu", ["gfx700", "gfx942", "gfx1010", "gfx1100 -mattr=+wavefrontsize64", "gfx1201"])
 def test_hazards_are_resolved_after_a_branch_is_lengthened(cpu, tmp_path):
     program = tmp_path / "far.s"
-    lanec("compile", f"-mtriple={HSA}", *f"-mcpu={cpu}".split(), Path(__file__).parent / "far_branches.ll", "-o", program)
+    lanec(
+        "compile", f"-mtriple={HSA}", *f"-mcpu={cpu}".split(), Path(__file__).parent / "far_branches.ll", "-o", program
+    )
     listing = program.read_text()
     assert ".Lfrom" in listing
     assert findings_of(program) == []

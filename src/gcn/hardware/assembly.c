@@ -42,9 +42,10 @@ static const char *append_reference(Expander *expander, const MachineInstruction
         modifier = at[1];
         at += 2;
     }
-    if (!is_valid || (is_braced && (at == end || *at++ != '}')))
+    if (!is_valid || (is_braced && (at == end || *at != '}')))
         context_fail(expander->function->context, machine_location(expander->function, machine),
                      "a '$' in this inline assembly names none of its %u operands", count);
+    at += is_braced;
     append_operand(text, &machine->operands[number], modifier);
     return at;
 }

@@ -19,4 +19,4 @@ typedef struct {
 WaitCounter wait_counter_on(const Target *target, WaitCounter counter);
 /* Tightens `counts` by what the instruction waits for. Returns false where it is not a wait of these counters. */
 bool wait_counts_read(const Target *target, const Instruction *instruction, WaitCounts *counts);
-void wait_counts_emit(MachineFunction *function, HardwareList *code, WaitCounts counts);
+void wait_counts_emit(MachineFunction *function, HardwareList *code, WaitCounts wait);

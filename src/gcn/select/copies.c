@@ -49,9 +49,10 @@ static Copy *make_copy(Selector *selector, MachineOperand original, Bank bank) {
     const MachineLoop *loop = outermost_loop_after(selector, latest_block(selector, original));
     Hoisting hoisting = loop ? begin_hoisting(selector, loop) : (Hoisting){0};
     /* A descriptor gets words of its own, or the loop would fetch one from its other tuple at every use. */
-bool is_descriptor = loop && bank == BANK_SCALAR && original.width > 2;
-MachineOperand words = is_descriptor ? copy_of_all_words(selector, original, bank) : in_bank(selector, original, bank);
-Copy copy = {original, words, selector->block, loop ? loop->latch->index : selector->block->index, 0};
+    bool is_descriptor = loop && bank == BANK_SCALAR && original.width > 2;
+    MachineOperand words =
+        is_descriptor ? copy_of_all_words(selector, original, bank) : in_bank(selector, original, bank);
+    Copy copy = {original, words, selector->block, loop ? loop->latch->index : selector->block->index, 0};
     if (loop)
         end_hoisting(selector, hoisting);
     return arena_copy(selector->scratch, &copy, sizeof copy);

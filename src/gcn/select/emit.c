@@ -113,7 +113,7 @@ MachineOperand copy_of_all_words(Selector *selector, MachineOperand operand, Ban
 }
 
 MachineOperand in_bank(Selector *selector, MachineOperand operand, Bank bank) {
-Temp temps[UINT8_MAX];
+    Temp temps[UINT8_MAX];
     /* An operand needs at least one temporary. */
     bool is_all_undefined = is_undefined(operand);
     FOR_EACH_INDEX (index, operand.width) {

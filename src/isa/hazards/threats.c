@@ -203,8 +203,8 @@ void threats_assume(Tracker *tracker, uint32_t row) {
     bool is_vector = first->files & VECTOR_FILES;
     threat.registers = UINT64_MAX;
     threat.remaining -= threat.remaining != LASTING; /* the jump is a wait state */
-    for (threat.base = is_vector ? REGISTER_V0 : 0; threat.base < (is_vector ? REGISTER_COUNT : REGISTER_EXEC_HI);
-         threat.base += BANK_SIZE)
+    uint16_t end = is_vector ? REGISTER_COUNT : REGISTER_EXEC_HI;
+    for (threat.base = is_vector ? REGISTER_V0 : 0; threat.base < end; threat.base += BANK_SIZE)
         threats_add(tracker, &tracker->threats, &threat);
 }
 
@@ -218,9 +218,11 @@ static inline bool age(const Tracker *tracker, Threat *threat, Event *event, uin
         if (threat->remaining <= elapsed)
             return false;
         threat->remaining -= elapsed;
-        if (threat->remaining_transcendentals && (event->kinds & IS(TRANSCENDENTAL)) &&
-            !--threat->remaining_transcendentals)
-            return false;
+        if (threat->remaining_transcendentals && (event->kinds & IS(TRANSCENDENTAL))) {
+            threat->remaining_transcendentals--;
+            if (!threat->remaining_transcendentals)
+                return false;
+        }
     }
     if (step->flags & STEP_UNTIL_OVERWRITTEN) {
         const Touches *touches = touches_of(tracker, event);

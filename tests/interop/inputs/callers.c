@@ -26,7 +26,7 @@ static Word dynamic_words[GROUP];
     KERNEL(name)                                                           \
     static inline Word name##_body(Word x)
 
-#define MIXED_ARGUMENTS(n) x * 5 + n, x * 999 + n, (x >> n) & 1, x * 0x123456789ULL + n, x + n, 3.0 * x + n
+#define MIXED_ARGUMENTS(n) x * 5 + (n), x * 999 + (n), (x >> (n)) & 1, x * 0x123456789ULL + (n), x + (n), 3.0 * x + (n)
 
 CASE(mixed_arguments) {
     return mixed(MIXED_ARGUMENTS(0), MIXED_ARGUMENTS(1), MIXED_ARGUMENTS(2), MIXED_ARGUMENTS(3), MIXED_ARGUMENTS(4));

@@ -43,7 +43,7 @@ extern Word host_item;
 #endif
 
 #define NOINLINE __attribute__((noinline))
-#define UNROLLED(index, count) _Pragma("unroll") for (Word index = 0; index < (count); index++)
+#define UNROLLED(index, count) _Pragma("unroll") for (Word index = 0; (index) < (count); (index)++)
 #define MIXED_PARAMETERS(n) \
     signed char byte##n, unsigned short half##n, _Bool flag##n, Long wide##n, float single##n, double real##n
 
@@ -59,10 +59,10 @@ static inline Word mix(Word hash, Word word) {
         HIDE_IN("+v", vectors[index]);                           \
     }                                                            \
     UNROLLED(index, scalar_count) {                              \
-        scalars[index] = vector_count * 1000 + index;            \
+        scalars[index] = (vector_count) * 1000 + index;          \
         HIDE_IN("+s", scalars[index]);                           \
     }                                                            \
-    if (x % 5 != 2)                                              \
+    if ((x) % 5 != 2)                                            \
         hash = call;                                             \
     UNROLLED(index, scalar_count) {                              \
         HIDE_IN("+s", scalars[index]);                           \
