@@ -9,6 +9,7 @@
 #include "gcn/hardware/hints.h"
 #include "gcn/hardware/pairs.h"
 #include "gcn/hardware/preload.h"
+#include "gcn/hardware/shifts.h"
 #include "gcn/hardware/waits.h"
 #include "gcn/registers/assign.h"
 #include "gcn/registers/budget.h"
@@ -49,6 +50,7 @@ static const Pass passes[] = {
     {"final",       gcn_report_final,          REPORTING,  FORM_SSA},
     {"assign",      gcn_assign_registers,      ALWAYS,     FORM_ASSIGNED},
     {"expand",      gcn_expand,                ALWAYS,     FORM_HARDWARE},
+    {"shifts",      gcn_guard_shift_amounts,   ALWAYS,     FORM_HARDWARE},
     {"branches",    gcn_lay_out_branches,      ALWAYS,     FORM_HARDWARE},
     {"pairs",       gcn_form_pairs,            OPTIMISING, FORM_HARDWARE},
     {"waits",       gcn_insert_waits,          ALWAYS,     FORM_HARDWARE},

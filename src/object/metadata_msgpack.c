@@ -92,7 +92,7 @@ Document *document_unpack(Context *context, SourceLocation at, String bytes) {
     if (status.error)
         context_unwind(context, status.error);
     if (outcome == MSGPACK_UNPACK_NOMEM_ERROR)
-        context_fail(context, at, "the metadata note is nested too deeply, or lanec is out of memory");
+        context_fail(context, at, "the metadata note is nested too deeply, or counts more items than memory holds");
     if (!conversion.document)
         context_fail(context, at, "the metadata note is not valid MessagePack");
     return conversion.document;

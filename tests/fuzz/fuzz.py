@@ -5,6 +5,7 @@ A finding is left in BUILD/findings/TARGET. Once it is fixed, move it to tests/f
 """
 
 import argparse
+import os
 import re
 import struct
 import subprocess
@@ -129,8 +130,10 @@ def fuzz(folder: Path, target: str, minutes: float) -> bool:
     words.write_text(dictionary(target))
     longest = LONGEST_INPUT.get(target, USUAL_LONGEST_INPUT)
     flags = [f"-max_total_time={round(minutes * 60)}", f"-max_len={longest}", f"-dict={words}"]
-    flags += [f"-artifact_prefix={findings}/", "-malloc_limit_mb=1024", "-rss_limit_mb=3072", "-print_final_stats=1"]
-    return subprocess.run([folder / f"fuzz_{target}", *flags, corpus]).returncode == 0
+    flags += [f"-artifact_prefix={findings}/", "-rss_limit_mb=3072", "-print_final_stats=1"]
+    # msgpack-c reserves, and never touches, what a header claims. A failed allocation of ours is a finding.
+    environment = os.environ | {"ASAN_OPTIONS": "allocator_may_return_null=1:max_allocation_size_mb=1024"}
+    return subprocess.run([folder / f"fuzz_{target}", *flags, corpus], env=environment).returncode == 0
 
 
 def main() -> None:

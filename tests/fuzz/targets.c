@@ -143,17 +143,18 @@ bool fuzz_compiler(String bytes) {
     return ended_well(object) && is_well;
 }
 
-/* Whatever decodes, and can be written as text, must parse to the same code. */
+/* Whatever decodes, and can be written as text, must parse to the same code. The disassembler prints the rest as data.
+ */
 static void require_round_trip(Context *context, const Target *target, const Instruction *decoded, uint32_t count) {
     Buffer text = {.arena = context->arena};
     isa_print(&text, target, decoded, STRING(""));
     EncodedInstruction encoded;
-    if (isa_encode(target, decoded, &encoded) || !isa_prints_exactly(target, decoded))
+    if (isa_encode(target, decoded, &encoded) || encoded.word_count != count || !isa_prints_exactly(target, decoded))
         return;
     ParsedInstruction parsed;
     bool parses =
         isa_parse(&(InstructionSyntax){.target = target, .arena = context->arena}, buffer_string(&text), &parsed);
-    if (!parses || encoded.word_count != count || parsed.encoded.word_count != count ||
+    if (!parses || parsed.encoded.word_count != count ||
         memcmp(encoded.words, parsed.encoded.words, count * sizeof *encoded.words) != 0)
         context_fail(context, NO_LOCATION, "internal error: '%.*s' does not assemble to the words that it came from",
                      STRING_ARGUMENTS(text));

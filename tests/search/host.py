@@ -35,7 +35,8 @@ def run_on_host(programs: list[str]) -> list[list[int]]:
         source, built = Path(folder, "programs.ll"), Path(folder, "programs.so")
         source.write_text(module)
         lanes = Path(__file__).with_name("lanes.c")
-        subprocess.run(["clang-22", "-w", "-O0", "-shared", "-fPIC", source, lanes, "-lm", "-o", built], check=True)
+        command = ["clang-22", "-w", "-O0", "-fno-crash-diagnostics", "-shared", "-fPIC", source, lanes, "-lm"]
+        subprocess.run([*command, "-o", built], check=True, capture_output=True)
         library = ctypes.CDLL(str(built))
     answers = []
     for number in range(len(programs)):

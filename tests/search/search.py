@@ -66,6 +66,17 @@ def reduce(lanec: str, program: Program, flags: list[str], why: str) -> Program:
     return program
 
 
+def with_answers(programs: list[Program]) -> list[tuple[Program, list[int]]]:
+    """Without the few programs on which the host's compiler itself fails."""
+    try:
+        return list(zip(programs, run_on_host([each.text for each in programs]), strict=True))
+    except subprocess.CalledProcessError as error:
+        if b"error in backend" not in error.stderr:
+            sys.exit(error.stderr.decode())
+        middle = len(programs) // 2
+        return with_answers(programs[:middle]) + with_answers(programs[middle:]) if middle else []
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--lanec", default="build/lanec")
@@ -75,11 +86,12 @@ def main() -> None:
     parser.add_argument("--findings", type=Path, default=Path("build/findings"))
     parser.add_argument("--reduce", type=int, default=3, metavar="N", help="reduce only the first N findings")
     options = parser.parse_args()
-    found = 0
+    tried = found = 0
     end = options.first + options.count
     for first in range(options.first, end, BATCH):
         programs = [Program(seed) for seed in range(first, min(first + BATCH, end))]
-        for program, expected in zip(programs, run_on_host([each.text for each in programs]), strict=True):
+        for program, expected in with_answers(programs):
+            tried += 1
             flags = flags_for(program, options.cpus)
             if why := failure(options.lanec, program.text, flags, expected):
                 found += 1
@@ -87,8 +99,8 @@ def main() -> None:
                 kept = reduce(options.lanec, program, flags, why) if found <= options.reduce else program
                 options.findings.mkdir(parents=True, exist_ok=True)
                 (options.findings / f"{program.seed}.ll").write_text(f"; {' '.join(flags)}\n{kept.text}")
-    print(f"search: {options.count - found} passed, {found} failed")
-    sys.exit(found > 0)
+    print(f"search: {tried - found} passed, {found} failed, {options.count - tried} left out")
+    sys.exit(found > 0 or not tried)
 
 
 if __name__ == "__main__":
