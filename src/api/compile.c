@@ -14,7 +14,8 @@
 
 #include <unistd.h>
 
-enum { DEFAULT_LEVEL = 2, MOST_THREADS = 1024, MOST_REGISTERS = 512, CONTRACT_FAST = 2, VALUES_WORTH_A_THREAD = 1000 };
+enum { DEFAULT_LEVEL = 2, MOST_THREADS = 1024, MOST_REGISTERS = 512, CONTRACT_FAST = 2 };
+enum { VALUES_WORTH_A_THREAD = 1000, BYTES_WORTH_A_THREAD = 100000 };
 
 typedef struct {
     Job *job;
@@ -81,12 +82,24 @@ static void finish_step(Compilation *compilation, const char *name) {
     compilation->log.dump.size = dumped;
 }
 
+static uint32_t choose_thread_count(const Job *job, uint64_t most_useful) {
+    uint64_t asked = option_number(job->context, job->options, OPTION_THREADS, 0, MOST_THREADS);
+    if (asked)
+        return (uint32_t)asked;
+    long cores = most_useful > 1 ? sysconf(_SC_NPROCESSORS_ONLN) : 1;
+    return (uint32_t)MIN((uint64_t)MAX(cores, 1), most_useful);
+}
+
 static Module *read_inputs(Job *job) {
     ReaderInput *inputs = NEW_UNSET(job->context->arena, ReaderInput, job->input_count);
-    FOR_EACH_INDEX (index, job->input_count)
+    uint64_t bytes = 0;
+    FOR_EACH_INDEX (index, job->input_count) {
         inputs[index] = (ReaderInput){job_input_name(job, index), job_input_bytes(job, index),
                                       job->inputs[index].flags & LANEC_INPUT_LIBRARY};
-    return reader_link(job->context, inputs, (uint32_t)job->input_count, job_triple(job, OPTION_MTRIPLE, OPTION_MARCH));
+        bytes += inputs[index].is_library ? 0 : inputs[index].bytes.size;
+    }
+    return reader_link(job->context, inputs, (uint32_t)job->input_count, job_triple(job, OPTION_MTRIPLE, OPTION_MARCH),
+                       choose_thread_count(job, bytes / BYTES_WORTH_A_THREAD));
 }
 
 static void define_library_controls(Module *module, const Targets *targets) {
@@ -130,18 +143,6 @@ static void list_functions(Compilation *compilation) {
             function_target(&compilation->targets, compilation->functions.items[index]);
 }
 
-static uint32_t choose_thread_count(const Compilation *compilation) {
-    uint64_t asked =
-        option_number(compilation->job->context, compilation->job->options, OPTION_THREADS, 0, MOST_THREADS);
-    if (asked)
-        return (uint32_t)asked;
-    uint64_t values = 0;
-    FOR_EACH_INDEX (index, compilation->functions.count)
-        values += compilation->functions.items[index]->value_count;
-    long cores = values >= 2 * VALUES_WORTH_A_THREAD ? sysconf(_SC_NPROCESSORS_ONLN) : 1;
-    return (uint32_t)MIN((uint64_t)MAX(cores, 1), values / VALUES_WORTH_A_THREAD);
-}
-
 static void compile_function(void *data, uint32_t index, Workspace *workspace) {
     const Compilation *compilation = data;
     Function *function = compilation->functions.items[index];
@@ -153,11 +154,13 @@ static void compile_function(void *data, uint32_t index, Workspace *workspace) {
     function->arena = workspace->arena;
     MiddleOptions middle = middle_options(compilation, options.target, options.log);
     middle_run_on_function(function, &middle);
-    if (target_is_r600(options.target))
+    if (target_is_r600(options.target)) {
         compilation->r600_codes[function->global->id] =
             r600_compile(function, options.target, options.log, workspace->context->arena);
-    else
-        compilation->outputs[index].compiled = gcn_compile(function, &options, workspace->context->arena);
+        return;
+    }
+    compilation->outputs[index].compiled = gcn_compile(function, &options, workspace->context->arena);
+    gcn_prepare_output(workspace->context, &compilation->outputs[index]);
 }
 
 static void list_object(const Compilation *compilation, ObjectFile *object) {
@@ -232,6 +235,17 @@ static void write_output(void *data) {
     finish_step(compilation, "output");
 }
 
+static void compile_functions(Compilation *compilation) {
+    Job *job = compilation->job;
+    uint32_t *sizes = NEW_UNSET(job->context->arena, uint32_t, compilation->functions.count);
+    uint64_t values = 0;
+    FOR_EACH_INDEX (index, compilation->functions.count)
+        values += sizes[index] = compilation->functions.items[index]->value_count;
+    uint32_t threads = choose_thread_count(job, values / VALUES_WORTH_A_THREAD);
+    Tasks tasks = {compilation->functions.count, threads, compile_function, write_output, compilation, sizes};
+    run_tasks(job, &tasks, &compilation->log);
+}
+
 static void compile_module(void *data) {
     Compilation *compilation = data;
     Job *job = compilation->job;
@@ -247,9 +261,7 @@ static void compile_module(void *data) {
     MiddleOptions middle = middle_options(compilation, compilation->targets.shared, &compilation->log);
     middle_run_on_module(compilation->module, &middle);
     list_functions(compilation);
-    Tasks tasks = {compilation->functions.count, choose_thread_count(compilation), compile_function, write_output,
-                   compilation};
-    run_tasks(job, &tasks, &compilation->log);
+    compile_functions(compilation);
 }
 
 static void print_times(Buffer *out, const PassLog *log) {

@@ -1,10 +1,8 @@
 #include "api/workers.h"
 
-#include <locale.h>
-#include <pthread.h>
-#include <stdatomic.h>
+#include "support/threads.h"
 
-enum { THREAD_STACK_BYTES = 8 << 20 };
+#include <stdatomic.h>
 
 typedef struct {
     const Diagnostic *first, *last; /* in its worker's context */
@@ -19,7 +17,6 @@ typedef struct {
     Workspace workspace;
     uint32_t task;
     ArenaMark empty;
-    pthread_t thread;
 } Worker;
 
 struct Pool {
@@ -29,8 +26,8 @@ struct Pool {
     Worker *workers;
     uint32_t worker_count;
     TaskRecord *records;
-    atomic_uint next_task;
-    locale_t locale; /* the job's, which a new thread does not inherit */
+    const uint32_t *order;
+    atomic_uint next_place;
 };
 
 static void perform_task(void *data) {
@@ -42,13 +39,13 @@ static void perform_task(void *data) {
     worker->pool->tasks->perform(worker->pool->tasks->data, worker->task, &worker->workspace);
 }
 
-static void *work(void *data) {
-    Worker *worker = data;
-    Pool *pool = worker->pool;
+static void work(void *data, uint32_t thread) {
+    Pool *pool = data;
+    Worker *worker = &pool->workers[thread];
     Workspace *workspace = &worker->workspace;
     Context *context = workspace->context;
-    uselocale(pool->locale);
-    while ((worker->task = atomic_fetch_add(&pool->next_task, 1)) < pool->tasks->task_count) {
+    for (uint32_t place; (place = atomic_fetch_add(&pool->next_place, 1)) < pool->tasks->task_count;) {
+        worker->task = pool->order[place];
         TaskRecord *record = &pool->records[worker->task];
         const Diagnostic *before = context->last_diagnostic;
         ArenaMark scratch = arena_mark(context->scratch);
@@ -61,28 +58,12 @@ static void *work(void *data) {
         if (workspace->arena)
             arena_release(workspace->arena, worker->empty);
     }
-    return NULL;
 }
 
-/* The caller's thread is the first worker. Threads that the system refuses are done without. */
-static void work_on_all_threads(Pool *pool) {
-    pthread_attr_t attributes;
-    uint32_t started = 1;
-    if (pool->worker_count > 1 && pthread_attr_init(&attributes) == 0) {
-        pthread_attr_setstacksize(&attributes, THREAD_STACK_BYTES);
-        while (started < pool->worker_count &&
-               pthread_create(&pool->workers[started].thread, &attributes, work, &pool->workers[started]) == 0)
-            started++;
-        pthread_attr_destroy(&attributes);
-    }
-    work(&pool->workers[0]);
-    for (uint32_t index = 1; index < started; index++)
-        pthread_join(pool->workers[index].thread, NULL);
-}
-
-static void gather(void *data) {
+static void work_and_gather(void *data) {
     Pool *pool = data;
     Context *context = pool->job->context;
+    run_on_threads(context, pool->worker_count, work, pool);
     const Diagnostic *error = NULL;
     bool has_failed = false;
     FOR_EACH_INDEX (task, pool->tasks->task_count) {
@@ -115,7 +96,7 @@ void run_tasks(Job *job, const Tasks *tasks, PassLog *log) {
                  log,
                  NEW_ARRAY(context->arena, Worker, wanted),
                  .records = NEW_ARRAY(context->arena, TaskRecord, tasks->task_count),
-                 .locale = uselocale(NULL)};
+                 .order = order_by_size(context->arena, tasks->sizes, tasks->task_count)};
     for (Context *child; pool.worker_count < wanted && (child = context_create_child(context));) {
         PassLog own_log = {.print_after = log->print_after, .is_timing = log->is_timing};
         pool.workers[pool.worker_count++] = (Worker){&pool, .workspace = {child, .log = own_log}};
@@ -123,8 +104,7 @@ void run_tasks(Job *job, const Tasks *tasks, PassLog *log) {
     if (!pool.worker_count)
         context_fail_out_of_memory(context);
     arena_move_spare_memory(context, pool.workers[0].workspace.context);
-    work_on_all_threads(&pool);
-    Status status = context_guard(context, gather, &pool);
+    Status status = context_guard(context, work_and_gather, &pool);
     FOR_EACH_INDEX (index, pool.worker_count)
         context_destroy(pool.workers[index].workspace.context);
     if (status.error)

@@ -18,6 +18,7 @@ typedef struct {
     /* Runs on the caller's thread if every task has succeeded, while their memory lasts. */
     void (*finish)(void *data);
     void *data;
+    const uint32_t *sizes; /* of the tasks, in any unit */
 } Tasks;
 
 /* Adds the tasks' dumps and times to the log. Fails the job's context where a task has failed. */

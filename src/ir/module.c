@@ -141,7 +141,7 @@ static void measure_nesting(const Module *module, Aggregate *aggregate) {
         aggregate->leaves = UINT64_MAX;
 }
 
-static Type intern_aggregate(Module *module, Aggregate aggregate) {
+Type module_aggregate_type(Module *module, Aggregate aggregate) {
     uint64_t hash = hash_mix(aggregate.count, aggregate.is_array * 2u + aggregate.is_packed);
     FOR_EACH_INDEX (index, listed_members(&aggregate))
         hash = hash_mix(hash, type_key(aggregate.members[index]));
@@ -158,14 +158,6 @@ static Type intern_aggregate(Module *module, Aggregate aggregate) {
     ARRAY_PUSH(module->arena, module->aggregates, aggregate);
     *slot = arena_copy(module->arena, &type, sizeof type);
     return type;
-}
-
-Type module_struct_type(Module *module, const Type *members, uint32_t count, bool is_packed) {
-    return intern_aggregate(module, (Aggregate){.is_packed = is_packed, .count = count, .members = members});
-}
-
-Type module_array_type(Module *module, Type element, uint64_t count) {
-    return intern_aggregate(module, (Aggregate){.is_array = true, .count = count, .members = &element});
 }
 
 Global *module_add_global(Module *module, String name) {

@@ -250,9 +250,8 @@ Module *module_create(Context *context, bool has_narrow_pointers);
 /* Makes integers ('i'), floats ('f') or vectors ('v') of a width take this alignment, as a data layout may ask. */
 void module_set_alignment(Module *module, char family, uint32_t bits, uint32_t alignment);
 
-/* Interned. The members are copied. Sizes saturate at UINT64_MAX. */
-Type module_struct_type(Module *module, const Type *members, uint32_t count, bool is_packed);
-Type module_array_type(Module *module, Type element, uint64_t count);
+/* Interns the kind, count and members, which it copies, and works out the rest. Sizes saturate at UINT64_MAX. */
+Type module_aggregate_type(Module *module, Aggregate aggregate);
 
 static inline const Aggregate *module_aggregate(const Module *module, Type type) {
     return &module->aggregates.items[type.aggregate];

@@ -28,6 +28,12 @@ Document *document_string(Arena *arena, String text) {
     return document;
 }
 
+Document *document_packed(Arena *arena, String bytes) {
+    Document *document = document_create(arena, DOCUMENT_PACKED);
+    document->text = bytes;
+    return document;
+}
+
 Document *document_add(Arena *arena, Document *parent, const char *key, Document *item) {
     if (key)
         item->key = document_string(arena, string_from(key));
@@ -68,7 +74,7 @@ static int compare_keys(const void *left, const void *right) {
     return order ? order : (a->text.size > b->text.size) - (a->text.size < b->text.size);
 }
 
-static void document_sort(Document *document) {
+void document_sort(Document *document) {
     if (document->kind == DOCUMENT_MAP && document->items.count)
         qsort(document->items.items, document->items.count, sizeof(Document *), compare_keys);
     FOR_EACH_INDEX (index, document->items.count)
@@ -104,10 +110,7 @@ void object_add_note(ObjectFile *object, const char *owner, uint32_t type, Strin
 }
 
 void object_add_metadata(ObjectFile *object, Document *document) {
-    Buffer packed = {.arena = object->context->arena};
-    document_sort(document);
-    document_pack(&packed, document);
-    object_add_note(object, "AMDGPU", NOTE_AMDGPU_METADATA, buffer_string(&packed));
+    object_add_note(object, "AMDGPU", NOTE_AMDGPU_METADATA, document_pack(object->context->arena, document));
 }
 
 static Document *gather_kernels(Arena *arena, Document *first, Document *next) {

@@ -10,7 +10,8 @@ typedef enum {
     DOCUMENT_FLOAT,
     DOCUMENT_STRING,
     DOCUMENT_ARRAY,
-    DOCUMENT_MAP
+    DOCUMENT_MAP,
+    DOCUMENT_PACKED, /* its text is MessagePack already; it can only be packed */
 } DocumentKind;
 
 typedef struct Document {
@@ -28,6 +29,7 @@ Document *document_create(Arena *arena, DocumentKind kind);
 Document *document_integer(Arena *arena, uint64_t value);
 Document *document_boolean(Arena *arena, bool value);
 Document *document_string(Arena *arena, String text);
+Document *document_packed(Arena *arena, String bytes);
 /* Adds to a map, or with a NULL key to an array. Returns the item. */
 Document *document_add(Arena *arena, Document *parent, const char *key, Document *item);
 
@@ -36,7 +38,10 @@ const Document *document_get(const Document *map, const char *key);
 uint64_t document_get_integer(const Document *map, const char *key);
 String document_get_string(const Document *map, const char *key);
 
-void document_pack(Buffer *out, const Document *document);
+/* Puts every map in the order of its keys, as LLVM does. */
+void document_sort(Document *document);
+/* Sorts it first. */
+String document_pack(Arena *arena, Document *document);
 /* Fails on bytes that are not MessagePack. */
 Document *document_unpack(Context *context, SourceLocation at, String bytes);
 
@@ -54,7 +59,6 @@ typedef struct {
 /* Takes the first note off a note section's bytes. Returns false where no whole one is left. */
 bool note_take(String *rest, ObjectNote *note);
 void object_add_note(ObjectFile *object, const char *owner, uint32_t type, String contents);
-/* Puts every map in the order of its keys, as LLVM does, and adds it as a note. */
 void object_add_metadata(ObjectFile *object, Document *document);
 /* NULL where there is none. The kernels of several notes, as a linked object may have, are gathered in one. */
 Document *object_metadata(const ObjectFile *object);

@@ -22,6 +22,7 @@ static void pack(msgpack_packer *packer, const Document *document) {
     case DOCUMENT_STRING: msgpack_pack_str_with_body(packer, document->text.bytes, document->text.size); break;
     case DOCUMENT_ARRAY: msgpack_pack_array(packer, document->items.count); break;
     case DOCUMENT_MAP: msgpack_pack_map(packer, document->items.count); break;
+    case DOCUMENT_PACKED: buffer_append_string(packer->data, document->text); break;
     }
     FOR_EACH_INDEX (index, document->items.count) {
         if (document->kind == DOCUMENT_MAP)
@@ -30,10 +31,13 @@ static void pack(msgpack_packer *packer, const Document *document) {
     }
 }
 
-void document_pack(Buffer *out, const Document *document) {
+String document_pack(Arena *arena, Document *document) {
+    Buffer packed = {.arena = arena};
     msgpack_packer packer;
-    msgpack_packer_init(&packer, out, append_packed);
+    msgpack_packer_init(&packer, &packed, append_packed);
+    document_sort(document);
     pack(&packer, document);
+    return buffer_string(&packed);
 }
 
 /* The recursion is bounded: msgpack-c refuses more than 32 levels. */

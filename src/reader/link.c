@@ -1,6 +1,6 @@
 /* Resolves names across units, and reads only what is wanted. */
+#include "reader/construct/metadata.h"
 #include "reader/reader.h"
-#include "reader/unit.h"
 
 typedef enum { CLAIM_DECLARATION, CLAIM_COPY, CLAIM_LIBRARY, CLAIM_WEAK, CLAIM_STRONG } Claim;
 
@@ -92,10 +92,10 @@ static void declare(Reader *reader, Symbol *symbol) {
     ARRAY_PUSH(reader->arena, reader->wanted, symbol);
 }
 
-Global *link_use(Symbol *symbol) {
-    Reader *reader = symbol->unit->reader;
+Global *link_use(Reader *reader, Symbol *symbol) {
     if (symbol->global)
         return symbol->global;
+    reader_need_own_turn(reader);
     if (symbol_is_intrinsic(symbol))
         READER_FAIL(reader, "the intrinsic '%.*s' can only be called", STRING_ARGUMENTS(symbol->name));
     Symbol *chosen = is_local(symbol) ? symbol : string_map_get(&reader->external_symbols, symbol->name);
@@ -116,7 +116,7 @@ void link_use_all(Unit *unit) {
         FOR_EACH_INDEX (index, unit->symbols.count) {
             Symbol *symbol = unit->symbols.items[index];
             if (symbol->kind == kind && !symbol_is_intrinsic(symbol) && !is_for_other_tools(symbol))
-                link_use(symbol);
+                link_use(unit->reader, symbol);
         }
     }
 }
@@ -134,12 +134,19 @@ static void resolve_alias(Reader *reader, Global *alias) {
     }
 }
 
-void link_define_wanted(Reader *reader) {
+void link_define_wanted(Reader *reader, uint32_t thread_count) {
     FOR_EACH_INDEX (index, reader->wanted.count) {
         Symbol *symbol = reader->wanted.items[index];
+        if (symbol->kind == GLOBAL_FUNCTION && thread_count > 1) {
+            read_bodies_ahead(reader, index, thread_count);
+            thread_count = 1;
+        }
         reader->builder = (Builder){.location = symbol->location};
         ArenaMark mark = arena_mark(reader->context->scratch);
-        symbol->unit->format->define(symbol, symbol->global);
+        if (symbol->is_read_ahead)
+            attach_postponed(symbol->unit, symbol->postponed);
+        else
+            symbol->unit->format->define(symbol->unit, symbol, symbol->global);
         arena_release(reader->context->scratch, mark);
         if (lists_kept_globals(symbol))
             FOR_EACH_INDEX (entry, symbol->global->references.count)

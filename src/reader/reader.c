@@ -122,7 +122,7 @@ static void create_module(Reader *reader, Unit *const *units, uint32_t count, St
     module->assembly = buffer_string(&assembly);
 }
 
-Module *reader_link(Context *context, const ReaderInput *inputs, uint32_t count, String triple) {
+Module *reader_link(Context *context, const ReaderInput *inputs, uint32_t count, String triple, uint32_t thread_count) {
     Reader reader = {.context = context, .arena = arena_create(context)};
     Unit **units = NEW_UNSET(reader.arena, Unit *, count);
     FOR_EACH_INDEX (index, count) {
@@ -135,12 +135,12 @@ Module *reader_link(Context *context, const ReaderInput *inputs, uint32_t count,
     FOR_EACH_INDEX (index, count)
         if (!units[index]->is_library)
             link_use_all(units[index]);
-    link_define_wanted(&reader);
+    link_define_wanted(&reader, thread_count);
     link_define_constructor_kernels(&reader);
     arena_clear(reader.arena);
     return reader.module;
 }
 
 Module *reader_read(Context *context, const char *name, String bytes, String triple) {
-    return reader_link(context, &(ReaderInput){.name = name, .bytes = bytes}, 1, triple);
+    return reader_link(context, &(ReaderInput){.name = name, .bytes = bytes}, 1, triple, 1);
 }

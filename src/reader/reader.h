@@ -11,8 +11,9 @@ typedef struct {
     bool is_library;
 } ReaderInput;
 
-/* Links at least one input into a module. `triple`, where not empty, overrides the inputs' own. */
-Module *reader_link(Context *context, const ReaderInput *inputs, uint32_t count, String triple);
+/* Links at least one input into a module. `triple`, where not empty, overrides the inputs' own.
+ * The module does not depend on the number of threads, but for the numbers of its aggregate types. */
+Module *reader_link(Context *context, const ReaderInput *inputs, uint32_t count, String triple, uint32_t thread_count);
 /* The same, for one input. */
 Module *reader_read(Context *context, const char *name, String bytes, String triple);
 

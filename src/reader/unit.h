@@ -9,6 +9,16 @@ typedef struct Reader Reader;
 typedef struct Unit Unit;
 typedef struct Metadata Metadata;
 typedef struct Callee Callee;
+typedef struct Team Team;
+
+/* Metadata of an instruction that a helper has read. */
+typedef struct {
+    Value *instruction;
+    Metadata *node;
+    uint32_t attachment; /* Attachment */
+} Postponement;
+
+typedef ARRAY(Postponement) Postponements;
 
 /* A function, variable or alias, as one unit has it. */
 typedef struct {
@@ -22,6 +32,9 @@ typedef struct {
     void *record;         /* the format's own notes */
     Global *global;       /* once it is wanted */
     const Callee *callee; /* of an llvm.* function, once it is called */
+    uint32_t size;        /* of a function's text */
+    bool is_read_ahead;
+    Postponements postponed;
 } Symbol;
 
 typedef struct {
@@ -29,10 +42,12 @@ typedef struct {
      * It may be called amid any of the others. */
     void (*declare)(Symbol *symbol, Global *global);
     /* Reads the body or the initialiser, where there is one. */
-    void (*define)(Symbol *symbol, Global *global);
+    void (*define)(Unit *unit, Symbol *symbol, Global *global);
     void (*load_metadata)(Unit *unit, Metadata *node);
     /* Reads what belongs to no symbol, such as named metadata. It is called before the others. */
     void (*read_rest)(Unit *unit);
+    /* A unit with which another thread can define functions. NULL where the format has none. */
+    Unit *(*copy_for_helper)(const Unit *unit, Reader *helper);
 } Format;
 
 struct Unit {
@@ -58,6 +73,11 @@ struct Reader {
     Metadata *missing_metadata;
     NumberMap alias_infos, debug_locations;
     ARRAY(IndexArray) scope_lists;
+
+    /* Only in a helper: see helpers.c. */
+    Team *team;
+    NumberMap own_copies;
+    Postponements postponed;
 };
 
 Unit *text_index(Reader *reader, const Source *source);
@@ -80,11 +100,20 @@ static inline bool symbol_is_intrinsic(const Symbol *symbol) {
 /* Chooses among the unit's symbols and those of the units before it. */
 void link_add_unit(Unit *unit);
 /* What the symbol stands for in the module. The first use declares it, and has it defined later. */
-Global *link_use(Symbol *symbol);
+Global *link_use(Reader *reader, Symbol *symbol);
 /* Uses all of a unit's symbols. */
 void link_use_all(Unit *unit);
 /* Defines what has been used, and all that this uses in turn. */
-void link_define_wanted(Reader *reader);
+void link_define_wanted(Reader *reader, uint32_t thread_count);
+
+/* Tries the functions among the wanted symbols from `first` on, and sets is_read_ahead where it succeeds. */
+void read_bodies_ahead(Reader *reader, uint32_t first, uint32_t thread_count);
+/* Where to fill in a record that is read on first use: the record itself or, in a helper, a copy. */
+void *reader_own_copy(Reader *reader, void *record, size_t size);
+/* Goes before any other change to what is shared. A helper gives up the body there. */
+void reader_need_own_turn(Reader *reader);
+/* Runs a step that may add an aggregate type to the module. */
+void reader_change_types(Reader *reader, void (*change)(void *data), void *data);
 
 /* Whether it is llvm.global_ctors or llvm.global_dtors. */
 bool lists_constructors(const Symbol *symbol);

@@ -22,9 +22,22 @@ Context *context_create_child(const Context *parent) {
     return child;
 }
 
+Context *context_create_dependant(Context *parent) {
+    Context *child = context_create_child(parent);
+    if (!child)
+        context_fail_out_of_memory(parent);
+    child->next_dependant = parent->first_dependant;
+    return parent->first_dependant = child;
+}
+
 void context_destroy(Context *context) {
     if (!context)
         return;
+    while (context->first_dependant) {
+        Context *dependant = context->first_dependant;
+        context->first_dependant = dependant->next_dependant;
+        context_destroy(dependant);
+    }
     /* The other arenas' records are in the first one, so it goes last. */
     for (Arena *arena = context->arena->sibling; arena; arena = arena->sibling)
         arena_clear(arena);

@@ -64,6 +64,7 @@ struct Context {
     /* For tests: where not zero, the request for system memory of this number fails. */
     uint64_t failing_allocation;
 
+    Context *first_dependant, *next_dependant;
     uint64_t allocation_count;
     ArenaChunk *spare_chunks;
     size_t chunk_bytes;
@@ -78,6 +79,8 @@ struct Context {
 Context *context_create(void);
 /* A context for another thread, which knows the parent's sources. Neither may add one while the child lives. */
 Context *context_create_child(const Context *parent);
+/* A child that ends with its parent. Fails the parent where memory has run out. */
+Context *context_create_dependant(Context *parent);
 void context_destroy(Context *context);
 
 /* Runs the job. The status holds the error that ended it early, if one did. */

@@ -13,7 +13,7 @@ typedef struct {
 
 static void read_and_print(void *data) {
     Job *job = data;
-    Module *module = reader_link(job->reading.context, job->inputs, job->count, STRING(""));
+    Module *module = reader_link(job->reading.context, job->inputs, job->count, STRING(""), 2);
     FOR_EACH_INDEX (index, module->globals.count)
         if (module->globals.items[index]->function)
             ir_verify(module->globals.items[index]->function);

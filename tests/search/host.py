@@ -17,6 +17,8 @@ REWRITES = [
     (r"(@llvm\.[\w.]+?)((?:\.p\d+)+)", lambda found: found[1] + re.sub(r"\d+", "0", found[2])),
     (r"@llvm\.amdgcn\.workitem\.id\.x\b", "@host_lane"),
     (r"@llvm\.amdgcn\.s\.barrier\b", "@host_barrier"),
+    # clang-22 for x86 miscompiles the extension of a bfloat's bits, unless it cannot see where they come from.
+    (r"(%\w+) = (bitcast bfloat \S+ to i16)", r'\1.bits = \2\n\1 = call i16 asm "", "=r,0"(i16 \1.bits)'),
 ]
 
 

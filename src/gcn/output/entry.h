@@ -11,12 +11,13 @@ typedef struct {
     const Function *function;
     KernelDescriptor descriptor;
     uint32_t sgprs, vgprs, agprs; /* as the metadata counts them */
-    uint32_t implicit_bytes, kernarg_alignment;
+    uint32_t kernarg_alignment;
 } EntryPoint;
 
 /* Fails where it needs more LDS or scratch than the hardware has. */
 EntryPoint describe_entry_point(Context *context, const OutputFunction *function, const Usage *usage);
 
+uint32_t implicit_argument_bytes(const Target *target, const Function *function);
 KernelCodeHeader entry_code_header(const EntryPoint *entry);
 /* Appends its record to .AMDGPU.config. Other functions get an empty one, for which `entry` is NULL. */
 void add_config_record(ObjectFile *object, const EntryPoint *entry);

@@ -142,8 +142,8 @@ static bool takes_lds_pointer(const Function *function) {
     return false;
 }
 
-static bool is_needed(const EntryPoint *kernel, const HiddenArgument *argument) {
-    const Function *function = kernel->function;
+static bool is_needed(const OutputFunction *kernel, const HiddenArgument *argument) {
+    const Function *function = kernel->compiled->function;
     switch (argument->need) {
     case WHEN_PRINTING: return function->module->printf_formats.count;
     case WHEN_DYNAMIC_LDS: return function->uses_dynamic_lds || takes_lds_pointer(function);
@@ -154,17 +154,17 @@ static bool is_needed(const EntryPoint *kernel, const HiddenArgument *argument) 
     }
 }
 
-static Document *arguments_metadata(Arena *arena, const EntryPoint *kernel) {
-    const Function *function = kernel->function;
+Document *arguments_metadata(Arena *arena, const OutputFunction *kernel) {
+    const Function *function = kernel->compiled->function;
     Document *arguments = document_create(arena, DOCUMENT_ARRAY);
     FOR_EACH_INDEX (index, function->kernel_argument_count)
         add_explicit_argument(arena, arguments, &function->kernel_arguments[index]);
     bool is_version_4 = kernel->target->code_object_version == 4;
     const HiddenArgument *rows = is_version_4 ? version_4_hidden_arguments : hidden_arguments;
-    uint32_t end = 0;
+    uint32_t end = 0, implicit_bytes = implicit_argument_bytes(kernel->target, function);
     FOR_EACH_INDEX (index, is_version_4 ? COUNT_OF(version_4_hidden_arguments) : COUNT_OF(hidden_arguments)) {
         const HiddenArgument *row = &rows[index];
-        if (row->offset < end || row->offset + row->size > kernel->implicit_bytes || !is_needed(kernel, row))
+        if (row->offset < end || row->offset + row->size > implicit_bytes || !is_needed(kernel, row))
             continue;
         add_argument(arena, arguments, row->kind, function->implicit_kernarg_offset + row->offset, row->size);
         end = row->offset + row->size;
@@ -224,11 +224,12 @@ static void add_resources(Arena *arena, Document *map, const EntryPoint *kernel)
                     descriptor_get(target, descriptor, DESCRIPTOR_WORKGROUP_PROCESSOR_MODE));
 }
 
-Document *kernel_metadata(Arena *arena, const EntryPoint *kernel, String symbol_name) {
+Document *kernel_metadata(Arena *arena, const EntryPoint *kernel, const OutputFunction *output) {
+    String symbol_name = output->symbol->name;
     Document *map = document_create(arena, DOCUMENT_MAP);
     add_text(arena, map, ".name", symbol_name);
     add_text(arena, map, ".symbol", string_format(arena, "%.*s.kd", STRING_ARGUMENTS(symbol_name)));
-    document_add(arena, map, ".args", arguments_metadata(arena, kernel));
+    document_add(arena, map, ".args", document_packed(arena, output->packed_arguments));
     add_attributes(arena, map, kernel);
     add_resources(arena, map, kernel);
     return map;

@@ -3,6 +3,7 @@
 
 #include "gcn/output/entry.h"
 
-Document *kernel_metadata(Arena *arena, const EntryPoint *kernel, String symbol_name);
+Document *arguments_metadata(Arena *arena, const OutputFunction *kernel);
+Document *kernel_metadata(Arena *arena, const EntryPoint *kernel, const OutputFunction *output);
 /* `kernels` is an array of the above. */
 Document *module_metadata(Arena *arena, const Module *module, const Target *target, Document *kernels);

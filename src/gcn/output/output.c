@@ -44,13 +44,18 @@ static void add_lines(Output *output, ObjectSection *section, const CompiledFunc
     }
 }
 
-static void describe_to_loader(Output *output, ObjectSymbol *symbol, const EntryPoint *entry) {
+static void describe_to_loader(Output *output, const OutputFunction *function, const EntryPoint *entry) {
+    ObjectSymbol *symbol = function->symbol;
     ObjectFile *object = output->object;
     if (object->target.os == OS_AMDHSA) {
         ObjectSection *constants = object_section(object, STRING(".rodata"));
         section_align(object, constants, DESCRIPTOR_ALIGNMENT);
         object_add_descriptor(object, constants, symbol, &entry->descriptor);
-        document_add(output->arena, output->kernels, NULL, kernel_metadata(output->arena, entry, symbol->name));
+        Arena *scratch = object->context->scratch;
+        ArenaMark mark = arena_mark(scratch);
+        String packed = string_copy(output->arena, document_pack(scratch, kernel_metadata(scratch, entry, function)));
+        arena_release(scratch, mark);
+        document_add(output->arena, output->kernels, NULL, document_packed(output->arena, packed));
         return;
     }
     add_config_record(object, entry);
@@ -75,7 +80,7 @@ static void add_function(Output *output, OutputFunction *function, const Usage *
         object_define_global(object, global, section, is_entry ? ENTRY_ALIGNMENT : sizeof(uint32_t));
     if (is_entry) {
         EntryPoint entry = describe_entry_point(object->context, function, usage);
-        describe_to_loader(output, symbol, &entry);
+        describe_to_loader(output, function, &entry);
     } else if (object->target.os != OS_AMDHSA) {
         add_config_record(object, NULL);
     }
@@ -94,6 +99,15 @@ static void pad_code(const Target *target, ObjectSection *section) {
     uint64_t end = round_up(section->bytes.size, line) + (is_cdna ? 16 : 3) * line;
     while (section->bytes.size < end)
         append_number(&section->bytes, is_cdna ? S_NOP_WORD : S_CODE_END_WORD, sizeof(uint32_t));
+}
+
+void gcn_prepare_output(Context *context, OutputFunction *function) {
+    if (function->target->os != OS_AMDHSA || !function_is_entry_point(function->compiled->function))
+        return;
+    ArenaMark mark = arena_mark(context->scratch);
+    String packed = document_pack(context->scratch, arguments_metadata(context->scratch, function));
+    function->packed_arguments = string_copy(context->arena, packed);
+    arena_release(context->scratch, mark);
 }
 
 void gcn_output(ObjectFile *object, const Module *module, OutputFunction *functions, uint32_t count) {

@@ -7,8 +7,12 @@
 typedef struct {
     const CompiledFunction *compiled;
     const Target *target;
-    ObjectSymbol *symbol; /* set here */
+    ObjectSymbol *symbol; /* set here, as is the next */
+    String packed_arguments;
 } OutputFunction;
+
+/* Does what needs no other function, so it can go on any thread. It must come before the next. */
+void gcn_prepare_output(Context *context, OutputFunction *function);
 
 /* Adds the functions, in their order, and the module's variables, aliases, descriptors, metadata and line table. */
 void gcn_output(ObjectFile *object, const Module *module, OutputFunction *functions, uint32_t count);

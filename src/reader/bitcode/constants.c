@@ -200,7 +200,7 @@ Value *value_at(Decoder *decoder, uint64_t number) {
         fail_malformed(reader, "a value's number is unknown");
     ValueEntry *entry = &decoder->values.items[number];
     if (entry->symbol)
-        return ir_global(reader->builder.function, link_use(entry->symbol));
+        return ir_global(reader->builder.function, link_use(reader, entry->symbol));
     if (!entry->record || entry->generation == decoder->generation)
         return entry->value;
     reader_enter(reader);

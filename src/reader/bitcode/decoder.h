@@ -123,4 +123,4 @@ void decode_body(Decoder *decoder, Function *function, Stream stream);
 /* globals.c */
 void index_global(Decoder *decoder, Record record, GlobalKind kind);
 void bitcode_declare(Symbol *symbol, Global *global);
-void bitcode_define(Symbol *symbol, Global *global);
+void bitcode_define(Unit *unit, Symbol *symbol, Global *global);

@@ -121,8 +121,8 @@ void bitcode_declare(Symbol *symbol, Global *global) {
     }
 }
 
-void bitcode_define(Symbol *symbol, Global *global) {
-    Decoder *decoder = (Decoder *)symbol->unit;
+void bitcode_define(Unit *unit, Symbol *symbol, Global *global) {
+    Decoder *decoder = (Decoder *)unit;
     const GlobalEntry *entry = symbol->record;
     const uint64_t *fields = entry->record.fields;
     if (symbol->kind == GLOBAL_VARIABLE)

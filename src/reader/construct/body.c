@@ -49,15 +49,19 @@ Builder construct_move_to_entry(Reader *reader) {
     return before;
 }
 
-void construct_locate_since(Reader *reader, const Value *last, uint32_t debug_location) {
-    for (Value *value = reader->builder.block->last; value != last; value = value->previous)
-        value->debug_location = debug_location;
+void construct_locate(Reader *reader, Value *instruction, uint32_t debug_location) {
+    instruction->debug_location = debug_location;
     const DebugLocation *place = &reader->module->debug_locations.items[debug_location];
     if (!place->line)
         return;
-    SourceLocation at = reader->builder.location;
+    SourceLocation at = instruction->location;
     Origin origin = {at, at, reader->module->debug_files.items[place->file].name, place->line, place->column};
     ARRAY_PUSH(reader->context->arena, reader->context->origins, origin);
+}
+
+void construct_locate_since(Reader *reader, const Value *last, uint32_t debug_location) {
+    for (Value *value = reader->builder.block->last; value != last; value = value->previous)
+        construct_locate(reader, value, debug_location);
 }
 
 typedef struct {

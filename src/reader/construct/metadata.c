@@ -13,8 +13,10 @@ Metadata *metadata_load(Unit *unit, Metadata *node) {
             reader->missing_metadata = arena_copy(reader->arena, &(Metadata){.kind = METADATA_OTHER}, sizeof(Metadata));
         return reader->missing_metadata;
     }
-    if (node->kind == METADATA_UNREAD)
+    if (node->kind == METADATA_UNREAD) {
+        reader_need_own_turn(reader);
         unit->format->load_metadata(unit, node);
+    }
     return node;
 }
 
@@ -252,6 +254,16 @@ void attach_to_instruction(Unit *unit, Value *value, Attachment attachment, Meta
     default:
         if (value->operation >= OP_LOAD && value->operation <= OP_CMPXCHG)
             attach_to_access(unit, value, attachment, node);
+    }
+}
+
+void attach_postponed(Unit *unit, Postponements postponed) {
+    FOR_EACH_INDEX (index, postponed.count) {
+        const Postponement *entry = &postponed.items[index];
+        if (entry->attachment == ATTACHED_DEBUG)
+            construct_locate(unit->reader, entry->instruction, debug_location_from_node(unit, entry->node));
+        else
+            attach_to_instruction(unit, entry->instruction, (Attachment)entry->attachment, entry->node);
     }
 }
 

@@ -65,6 +65,7 @@ typedef enum {
 
 Attachment attachment_from_name(String name);
 void attach_to_instruction(Unit *unit, Value *value, Attachment attachment, Metadata *node);
+void attach_postponed(Unit *unit, Postponements postponed);
 void attach_to_global(Unit *unit, Global *global, Attachment attachment, Metadata *node);
 /* For each operand of a named list, such as !llvm.module.flags. */
 void attach_to_module(Unit *unit, String name, Metadata *node);

@@ -30,7 +30,21 @@ Type construct_vector_type(Reader *reader, Type element, uint64_t lanes) {
     return type_with_lanes(element, (uint32_t)lanes);
 }
 
-static Type within_limits(Reader *reader, Type type) {
+typedef struct {
+    Module *module;
+    Aggregate wanted;
+    Type type;
+} Interning;
+
+static void intern(void *data) {
+    Interning *interning = data;
+    interning->type = module_aggregate_type(interning->module, interning->wanted);
+}
+
+static Type aggregate_type(Reader *reader, Aggregate wanted) {
+    Interning interning = {reader->module, wanted};
+    reader_change_types(reader, intern, &interning);
+    Type type = interning.type;
     const Aggregate *aggregate = module_aggregate(reader->module, type);
     if (aggregate->depth > MOST_NESTING)
         READER_FAIL(reader, "this type is nested more than %d deep, which is the limit", MOST_NESTING);
@@ -40,14 +54,16 @@ static Type within_limits(Reader *reader, Type type) {
 }
 
 Type construct_array_type(Reader *reader, Type element, uint64_t count) {
-    return is_sized(element) ? within_limits(reader, module_array_type(reader->module, element, count)) : UNSIZED_TYPE;
+    if (!is_sized(element))
+        return UNSIZED_TYPE;
+    return aggregate_type(reader, (Aggregate){.is_array = true, .count = count, .members = &element});
 }
 
 Type construct_struct_type(Reader *reader, const Type *members, uint32_t count, bool is_packed) {
     FOR_EACH_INDEX (index, count)
         if (!is_sized(members[index]))
             return UNSIZED_TYPE;
-    return within_limits(reader, module_struct_type(reader->module, members, count, is_packed));
+    return aggregate_type(reader, (Aggregate){.is_packed = is_packed, .count = count, .members = members});
 }
 
 void construct_require_type(Reader *reader, const Value *value, Type type) {

@@ -108,7 +108,9 @@ void parse_function_attributes(Parser *parser, Attributes *attributes) {
     parse_parameter_attributes(parser, attributes);
     while (is_at(parser, TOKEN_HASH) && !parser->lexer.token.text.size) {
         /* As in LLVM, a group that is not defined is empty. */
-        AttributeGroup *group = *names_slot(parser->reader->arena, &parser->groups, &parser->lexer.token);
+        AttributeGroup *group = names_find(&parser->groups, &parser->lexer.token);
+        if (group && !group->is_read)
+            group = reader_own_copy(parser->reader, group, sizeof *group);
         if (group && !group->is_read)
             read_group(parser, group);
         if (group)

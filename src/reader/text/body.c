@@ -90,6 +90,16 @@ static void define_value(Parser *parser, const Token *name, Value *value) {
     local->value = value;
 }
 
+/* Metadata is numbered as it is first used, which a helper must leave to the body's turn. */
+static void attach(Parser *parser, Value *instruction, Attachment attachment, Metadata *node) {
+    Reader *reader = parser->reader;
+    Postponement entry = {instruction, node, attachment};
+    if (reader->team)
+        ARRAY_PUSH(reader->arena, reader->postponed, entry);
+    else
+        attach_postponed(&parser->unit, (Postponements){&entry, 1});
+}
+
 /* `subject` is the instruction that they describe, or NULL. The instruction's last comma may be behind us. */
 static void parse_attachments(Parser *parser, Value *subject, const Value *previous) {
     while (accept(parser, ',') || is_at(parser, TOKEN_METADATA)) {
@@ -99,9 +109,10 @@ static void parse_attachments(Parser *parser, Value *subject, const Value *previ
         advance(parser);
         Metadata *node = parse_metadata(parser);
         if (attachment == ATTACHED_DEBUG)
-            construct_locate_since(parser->reader, previous, debug_location_from_node(&parser->unit, node));
-        else if (subject)
-            attach_to_instruction(&parser->unit, subject, attachment, node);
+            for (Value *value = parser->reader->builder.block->last; value != previous; value = value->previous)
+                attach(parser, value, attachment, node);
+        else if (subject && attachment != ATTACHED_IGNORED)
+            attach(parser, subject, attachment, node);
     }
 }
 

@@ -190,8 +190,8 @@ static void define_variable(Parser *parser, Global *global, Type type) {
         construct_variable(parser->reader, global, type, alignment);
 }
 
-void text_define(Symbol *symbol, Global *global) {
-    Parser *parser = (Parser *)symbol->unit;
+void text_define(Unit *unit, Symbol *symbol, Global *global) {
+    Parser *parser = (Parser *)unit;
     const Header *header = symbol->record;
     lexer_seek(&parser->lexer, header->position);
     if (symbol->kind != GLOBAL_FUNCTION)

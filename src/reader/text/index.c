@@ -42,6 +42,7 @@ static void index_function(Parser *parser) {
         ARRAY_PUSH(parser->reader->arena, parser->intrinsic_declarations, symbol->position);
     ARRAY_PUSH(parser->reader->arena, parser->unit.symbols, symbol);
     skip_entity(parser);
+    symbol->size = (uint32_t)(lexer_position(&parser->lexer) - symbol->position);
 }
 
 static void index_variable(Parser *parser) {
@@ -161,14 +162,31 @@ static void read_rest(Unit *unit) {
     }
 }
 
-Unit *text_index(Reader *reader, const Source *source) {
-    static const Format format = {text_declare, text_define, text_load_metadata, read_rest};
+static Parser *create_parser(Reader *reader, Unit unit) {
     Parser *parser = NEW(reader->arena, Parser);
-    parser->unit = (Unit){.reader = reader, .format = &format, .source = source};
-    parser->reader = reader;
+    parser->unit = unit;
+    parser->unit.reader = parser->reader = reader;
     ARRAY_RESERVE(reader->arena, parser->values, 1);
     ARRAY_RESERVE(reader->arena, parser->members, 1);
     ARRAY_RESERVE(reader->arena, parser->parameters, 1);
+    return parser;
+}
+
+static Unit *copy_for_helper(const Unit *unit, Reader *helper) {
+    const Parser *original = (const Parser *)unit;
+    Parser *parser = create_parser(helper, *unit);
+    parser->lexer = original->lexer;
+    parser->lexer.reader = helper;
+    parser->types = original->types;
+    parser->symbols = original->symbols;
+    parser->groups = original->groups;
+    parser->nodes = original->nodes;
+    return &parser->unit;
+}
+
+Unit *text_index(Reader *reader, const Source *source) {
+    static const Format format = {text_declare, text_define, text_load_metadata, read_rest, copy_for_helper};
+    Parser *parser = create_parser(reader, (Unit){.format = &format, .source = source});
     lexer_start(&parser->lexer, reader, source);
     check_language(parser);
     Buffer assembly = {.arena = reader->arena};

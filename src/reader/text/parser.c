@@ -76,10 +76,13 @@ void **names_slot(Arena *arena, Names *names, const Token *token) {
                             : number_map_slot(arena, &names->numbered, key_of(token));
 }
 
+void *names_find(const Names *names, const Token *token) {
+    return token->text.size ? string_map_get(&names->named, token->text)
+                            : number_map_get(&names->numbered, key_of(token));
+}
+
 void *names_require(Parser *parser, const Names *names, const char *what) {
-    const Token *token = &parser->lexer.token;
-    void *found =
-        token->text.size ? string_map_get(&names->named, token->text) : number_map_get(&names->numbered, key_of(token));
+    void *found = names_find(names, &parser->lexer.token);
     if (!found)
         LEXER_FAIL(&parser->lexer, "the %s '%.*s' is not defined", what,
                    STRING_ARGUMENTS(token_spelling(&parser->lexer)));

@@ -37,6 +37,7 @@ typedef struct {
     Reader *reader;
     Lexer lexer;
     Names types, symbols, groups, nodes;
+    Names intrinsics; /* those that this parser has met in calls */
     ARRAY(uint64_t) metadata_lists, intrinsic_declarations; /* their positions */
 
     /* Stacks, for lists that nest. The first three always have storage. */
@@ -110,6 +111,7 @@ void skip_item(Parser *parser);
 bool is_at_entity(const Parser *parser);
 void expect_entity_end(Parser *parser);
 void **names_slot(Arena *arena, Names *names, const Token *token);
+void *names_find(const Names *names, const Token *token);
 /* What the current token names, which must have been defined. `what` is for the message. */
 void *names_require(Parser *parser, const Names *names, const char *what);
 String token_spelling(const Lexer *lexer);
@@ -154,6 +156,6 @@ void parse_body(Parser *parser, Function *function, const Token *names);
 
 /* globals.c */
 void text_declare(Symbol *symbol, Global *global);
-void text_define(Symbol *symbol, Global *global);
+void text_define(Unit *unit, Symbol *symbol, Global *global);
 /* Only checks it: a call says all that there is to know. */
 void parse_intrinsic_declaration(Parser *parser);

@@ -58,6 +58,8 @@ static bool is_at_pointer_suffix(const Parser *parser) {
 static Type parse_named_type(Parser *parser) {
     NamedType *named = names_require(parser, &parser->types, "type");
     advance(parser);
+    if (!named->is_read)
+        named = reader_own_copy(parser->reader, named, sizeof *named);
     if (!named->is_read && !is_at_pointer_suffix(parser)) {
         Lexer user = parser->lexer;
         named->is_read = true;

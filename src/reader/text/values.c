@@ -3,7 +3,7 @@
 
 static Value *parse_global(Parser *parser, Type type) {
     Symbol *symbol = names_require(parser, &parser->symbols, "function or variable");
-    Value *value = ir_global(parser->reader->builder.function, link_use(symbol));
+    Value *value = ir_global(parser->reader->builder.function, link_use(parser->reader, symbol));
     if (!type_equal(value->type, type))
         LEXER_FAIL(&parser->lexer, "'%.*s' has type %s, but is used as %s",
                    STRING_ARGUMENTS(token_spelling(&parser->lexer)), construct_type_name(parser->reader, value->type),
@@ -16,16 +16,16 @@ Symbol *parse_intrinsic_name(Parser *parser) {
     const Token *token = &parser->lexer.token;
     if (!is_at(parser, TOKEN_GLOBAL) || !string_starts_with(token->text, "llvm."))
         return NULL;
-    void **slot = names_slot(parser->reader->arena, &parser->symbols, token);
+    void **slot = names_slot(parser->reader->arena, &parser->intrinsics, token);
     if (!*slot) {
-        Symbol undeclared = {.unit = &parser->unit, .name = token->text, .kind = GLOBAL_FUNCTION};
-        *slot = arena_copy(parser->reader->arena, &undeclared, sizeof undeclared);
+        const Symbol *declared = names_find(&parser->symbols, token);
+        if (declared && !symbol_is_intrinsic(declared))
+            return NULL;
+        Symbol called = {.unit = &parser->unit, .name = token->text, .kind = GLOBAL_FUNCTION};
+        *slot = arena_copy(parser->reader->arena, &called, sizeof called);
     }
-    Symbol *symbol = *slot;
-    if (!symbol_is_intrinsic(symbol))
-        return NULL;
     advance(parser);
-    return symbol;
+    return *slot;
 }
 
 /* Takes the members that were pushed since `first`. */
