@@ -96,7 +96,8 @@ Document *document_unpack(Context *context, SourceLocation at, String bytes) {
     if (status.error)
         context_unwind(context, status.error);
     if (outcome == MSGPACK_UNPACK_NOMEM_ERROR)
-        context_fail(context, at, "the metadata note is nested too deeply, or counts more items than memory holds");
+        context_fail(context, at,
+                     "the metadata note is nested too deeply, or has so many items that lanec is out of memory");
     if (!conversion.document)
         context_fail(context, at, "the metadata note is not valid MessagePack");
     return conversion.document;

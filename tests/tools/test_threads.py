@@ -40,5 +40,5 @@ def test_the_output_and_the_errors_are_the_same(broken):
     source = MODULE + "".join(kernel(each, "ret i32 %sum" if each in broken else "ret void") for each in range(COUNT))
     flags = ["compile", f"-mtriple={HSA}", "-mcpu=gfx1100"]
     alone, *together = (lanec(*flags, f"-j{count}", stdin=source, status=bool(broken)) for count in (1, 2, 7))
-    assert ("error: " in alone.stderr) if broken else (f"file{COUNT - 1}.cl" in alone.stdout)
+    assert ("error: " in alone.stderr) if broken else (".debug_line" in alone.stdout)
     assert all((each.stdout, each.stderr) == (alone.stdout, alone.stderr) for each in together)

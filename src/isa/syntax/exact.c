@@ -3,15 +3,16 @@
 
 enum { LONGEST_TEXT = 1024 };
 
-/* A constant may have bits that a 16-bit operand does not see, or be a literal where it could be inline. */
+/* A constant may have bits that a 16-bit operand does not see, or be a literal where it could be inline or
+ * fit an offset field. */
 static bool has_doubtful_constant(const Statement *statement) {
     FOR_EACH_INDEX (index, statement->signature->source_count) {
         const Operand *operand = &statement->instruction->sources[index];
         DataType type = statement->signature->sources[index].type;
         if ((type_is_16_bits(type) || type == DATA_SPLAT_HALF) && operand->constant > UINT16_MAX)
             return true;
-        if (operand->kind == OPERAND_LITERAL &&
-            (type == DATA_DOUBLE || isa_is_inline_constant(statement->target, type, operand->constant)))
+        if (operand->kind == OPERAND_LITERAL && (type == DATA_DOUBLE || statement->form->format == FORMAT_SMEM ||
+                                                 isa_is_inline_constant(statement->target, type, operand->constant)))
             return true;
     }
     return false;
