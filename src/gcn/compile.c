@@ -47,6 +47,7 @@ static const Pass passes[] = {
     {"wanted",      gcn_report_wanted,         REPORTING,  FORM_SSA},
     {"spill",       gcn_spill,                 ALWAYS,     FORM_SSA},
     {"schedule",    gcn_hoist_loads,           OPTIMISING, FORM_SSA},      /* reloads are loads too */
+    {"gaps",        gcn_fill_gaps,             OPTIMISING, FORM_SSA},
     {"final",       gcn_report_final,          REPORTING,  FORM_SSA},
     {"assign",      gcn_assign_registers,      ALWAYS,     FORM_ASSIGNED},
     {"expand",      gcn_expand,                ALWAYS,     FORM_HARDWARE},
