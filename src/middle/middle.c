@@ -58,6 +58,7 @@ static const FunctionPass function_passes[] = {
     {"induction",          optimise_induction,                OPTIMISING, FORM_CLOSED},
     {"recombine",          optimise_combine_closed,           OPTIMISING, FORM_CLOSED},
     {"dead-code",          optimise_dead_code,                OPTIMISING, FORM_CLOSED},
+    {"late-uses",          optimise_late_uses,                OPTIMISING, FORM_CLOSED},
     {"divergence",         find_divergence,                   ALWAYS,     FORM_CLOSED},
     {"sink",               optimise_sink,                     OPTIMISING, FORM_CLOSED},
     {"divergent-operands", flow_loop_over_divergent_operands, ALWAYS,     FORM_CLOSED},

@@ -48,5 +48,7 @@ void optimise_hoist(Function *function, const MiddleOptions *options);
 void optimise_products(Function *function, const MiddleOptions *options);
 /* Replaces multiplications of a counter, and the addresses made from them, with additions. Runs after hoisting. */
 void optimise_induction(Function *function, const MiddleOptions *options);
+/* Lets the loads of neighbouring blocks be in flight together. Divergence is stale afterwards. */
+void optimise_late_uses(Function *function, const MiddleOptions *options);
 /* Moves instructions down to the block that dominates their uses, within their loop. */
 void optimise_sink(Function *function, const MiddleOptions *options);

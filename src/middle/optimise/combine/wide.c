@@ -194,7 +194,7 @@ Value *combine_wide(Combiner *combiner, Value *value) {
 /* What this makes is outside the walk's order, so it is left for the walk, or the next one, to combine. */
 Value *combine_wide_phi(Combiner *combiner, Value *phi) {
     bool is_unsigned = fits_unsigned(combiner, phi);
-    if (!is_unsigned && !fits_signed(combiner, phi))
+    if (!is_unsigned && !fits_signed(combiner, phi) && !is_only_truncated(phi))
         return NULL;
     Function *function = combiner->function;
     Value *half = ir_build_phi(function, phi->block, HALF_TYPE);

@@ -58,13 +58,15 @@ static Kind kind_of(const Merger *merger, const Event *event) {
 }
 
 /* Bits by byte of the loaded vector. */
-static uint64_t used_bytes(const Value *vector, bool is_cast) {
+static uint64_t used_bytes(const Value *loaded, bool is_cast) {
     uint64_t used = 0;
-    FOR_EACH_USE (use, vector) {
+    FOR_EACH_USE (use, loaded) {
         const Value *user = use->user;
         uint32_t size = user->type.bits / 8;
         if (user->operation == OP_EXTRACT_ELEMENT)
             used |= low_bits(size) << (constant_operand(user) * size);
+        else if (user->operation == OP_TRUNC)
+            used |= low_bits(MAX(size, 1));
         else
             used |= user->operation == OP_BITCAST && !is_cast ? used_bytes(user, true) : UINT64_MAX;
     }
