@@ -96,6 +96,12 @@ static uint32_t demand_of(const Choice *choice, const Value *value) {
     uint32_t demand = placement == PLACE_EITHER && value->operation != OP_PHI;
     for (const Use *use = value->first_use; use && demand < WORTH_READING; use = use->next)
         demand += choice->demands[use->user->id];
+    /* Work that takes in a vector load at every step spares no vector instruction. */
+    FOR_EACH_INDEX (index, placement == PLACE_EITHER ? value->operand_count : 0) {
+        const Value *operand = ir_operand(value, index);
+        if (operand->operation == OP_LOAD && !is_scalar_load(choice->selector, operand))
+            demand -= MIN(demand, 1U + (operand->type.bits > WORD_BITS));
+    }
     return MIN(demand, WORTH_READING);
 }
 
