@@ -2,7 +2,7 @@
 """Search for wrong code: run random programs on the host and, compiled by lanec, in the emulator.
 
 Each seed picks a program, a target, an -O level and a size of register file. A failing program is reduced and written
-to the folder for findings, with its flags on the first line.
+to the folder for findings, with its flags on the first line. Once it is fixed, move it to tests/search/findings.
 """
 
 import argparse
@@ -77,6 +77,14 @@ def with_answers(programs: list[Program]) -> list[tuple[Program, list[int]]]:
         return with_answers(programs[:middle]) + with_answers(programs[middle:]) if middle else []
 
 
+def replay(lanec: str, paths: list[Path]) -> None:
+    texts = [path.read_text() for path in paths]
+    for path, text, expected in zip(paths, texts, run_on_host(texts), strict=True):
+        if why := failure(lanec, text, text.partition("\n")[0].split()[1:], expected):
+            sys.exit(f"{path}: {why}")
+    print(f"search: {len(paths)} findings have not come back")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--lanec", default="build/lanec")
@@ -85,7 +93,11 @@ def main() -> None:
     parser.add_argument("--cpus", nargs="+", default=CPUS)
     parser.add_argument("--findings", type=Path, default=Path("build/findings"))
     parser.add_argument("--reduce", type=int, default=3, metavar="N", help="reduce only the first N findings")
+    parser.add_argument("--replay", type=Path, nargs="+", metavar="FINDING", help="try only these files")
     options = parser.parse_args()
+    if options.replay:
+        replay(options.lanec, options.replay)
+        return
     tried = found = 0
     end = options.first + options.count
     for first in range(options.first, end, BATCH):

@@ -46,6 +46,8 @@ static Demand survey(MachineFunction *function, uint64_t *fixed) {
             }
             if (is_constrained)
                 budget->overhead = demand_max(budget->overhead, instruction_overhead(function, instruction));
+            else if (instruction->opcode == PSEUDO_ASSEMBLY)
+                named = demand_max(named, instruction_overhead(function, instruction));
         }
     }
     FOR_EACH_INDEX (index, function->whole_wave_vgprs.count)
