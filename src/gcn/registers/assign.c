@@ -294,6 +294,16 @@ static void leave_block(Allocator *allocator, BlockState *state) {
     }
 }
 
+/* What lives through a loop is live into all of its blocks, but lanes that are leaving it need none of that. */
+static void vacate_left_behind(Allocator *allocator, Holdings vectors) {
+    FOR_EACH_INDEX (index, vectors.count) {
+        Holding holding = vectors.items[index];
+        if (!is_live(allocator->function->liveness, holding.temp) &&
+            allocator->temps[holding.temp].last_use < allocator->block->first_position)
+            vacate(allocator, holding.reg);
+    }
+}
+
 static void assign_block(Allocator *allocator, BlockState *states, MachineBlock *block) {
     MachineFunction *function = allocator->function;
     allocator->block = block;
@@ -308,6 +318,8 @@ static void assign_block(Allocator *allocator, BlockState *states, MachineBlock 
 
     liveness_load_out(function, block);
     note_uses(allocator, block);
+    if (block->loop)
+        vacate_left_behind(allocator, states[block->index].start[BANK_VECTOR]);
     FOR_EACH_INDEX (index, block->phis.count) {
         Temp temp = phi_result(block->phis.items[index]);
         if (!allocator->temps[temp].last_use && !is_live(function->liveness, temp))
