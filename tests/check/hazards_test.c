@@ -164,6 +164,7 @@ static const Example examples[] = {
     {"gfx1100", "transcendental-before-lds-direct", READ_V0 "\nv_rcp_f32 v1, v2", "lds_direct_load v0 wait_vdst:1",
      DEPCTR(va_vdst)},
     {"gfx1100", "memory-before-lds-direct", BUFFER_STORE, "lds_direct_load v0", DEPCTR(vm_vsrc)},
+    {"gfx1100", "work-before-freeing-vgprs", BUFFER_STORE, "s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)", 1},
     {"gfx1201", "scalar-write-after-valu-read", "v_mov_b32 v0, s1\ns_mov_b32 s0, 0", "s_mov_b32 s2, s0", DEPCTR(sa_sdst)},
     {"gfx1201", "vector-write-after-valu-read", "v_mov_b32 v0, s1\n" WRITE_S0, "v_mov_b32 v1, s0", DEPCTR(va_sdst)},
     {"gfx1201", "vcc-write-after-valu-read", "v_add_co_ci_u32 v0, vcc_lo, v0, v1, vcc_lo", "v_mov_b32 v1, vcc_lo",

@@ -197,6 +197,9 @@ static Kinds scalar_kinds(const Target *target, const Instruction *instruction, 
     Kinds kinds = vcc_write_kinds(&instruction->results[0]);
     if (target->generation >= GFX11)
         kinds |= scalar_read_kinds(instruction, info);
+    enum { MESSAGE_DEALLOCATE_VGPRS = 3 };
+    if (target->generation >= GFX11 && instruction->opcode == S_SENDMSG)
+        kinds |= when(instruction->fields.immediate == MESSAGE_DEALLOCATE_VGPRS, IS(FREES_VGPRS));
     if (info->unit == UNIT_CONTROL)
         return kinds | IS(CONTROL) | wait_kinds(target, instruction) | when(info->flags & OPCODE_BRANCH, IS(BRANCH));
     bool is_setreg = instruction->opcode == S_SETREG_B32 || instruction->opcode == S_SETREG_IMM32_B32;

@@ -52,6 +52,7 @@ typedef enum {
     KIND_VALU_WRITES_SCALAR,
     KIND_VALU_WRITES_EXEC,
     KIND_SENDS_M0, /* messages, traces and GDS */
+    KIND_FREES_VGPRS,
     KIND_INDEXED_BY_M0,
     KIND_SCALAR_BUFFER,
     KIND_LOAD,  /* a memory instruction with a result */
