@@ -17,7 +17,6 @@ from __future__ import annotations
 import argparse
 import fcntl
 import hashlib
-import os
 import re
 import runpy
 import shlex
@@ -31,6 +30,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
+
+from common import CACHE
 
 CLANG, LLC, LLVM_AS = "clang-22", "llc-22", "llvm-as-22"
 TRIPLE = "amdgcn-amd-amdhsa"
@@ -394,11 +395,8 @@ def corpus(name: str, programs: Sequence[Program], cpu: str, cache: Path) -> Pat
 
 
 def main() -> None:
-    cache_home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument(
-        "--cache", metavar="DIR", type=Path, default=cache_home / "lanec-corpus", help="where sets are kept"
-    )
+    parser.add_argument("--cache", metavar="DIR", type=Path, default=CACHE, help="where sets are kept")
     parser.add_argument("--sets", metavar="FILE", help="a file that defines more sets")
     parser.add_argument("set", metavar="SET", help=", ".join(SETS))
     parser.add_argument("cpu", metavar="CPU", help="such as gfx942 or gfx1030")
