@@ -98,7 +98,7 @@ def main() -> None:
             print(f"{part}: {given}\n  lanec:   {have}\n  llvm-mc: {want}")
 
     codes = {}
-    for text, want, have in zip(texts, translate(theirs, texts), translate(ours, texts), strict=False):
+    for text, want, have in zip(texts, translate(theirs, texts), translate(ours, texts), strict=True):
         if want is None:
             note("refuse", text, have, None)
         elif re.fullmatch(r"(0x..,?)+", want[1]):  # no fix-ups
@@ -107,11 +107,11 @@ def main() -> None:
     rows = sorted(codes)
     decoded = translate([*ours, "-disassemble"], rows)
     if decodes:
-        for row, want, have in zip(rows, translate([*theirs, "-disassemble"], rows), decoded, strict=False):
+        for row, want, have in zip(rows, translate([*theirs, "-disassemble"], rows), decoded, strict=True):
             if want and want[1]:
                 note("disassemble", row, have and have[0], want[0])
     else:  # LLVM cannot decode GFX6-7: what lanec prints must assemble to the same bytes
-        for row, again in zip(rows, translate(theirs, [have[0] if have else "?" for have in decoded]), strict=False):
+        for row, again in zip(rows, translate(theirs, [have[0] if have else "?" for have in decoded]), strict=True):
             note("disassemble", row, again and again[1], row)
 
     mnemonics = len({text.split()[0] for text in codes.values()})

@@ -313,6 +313,13 @@ static inline bool ir_has_one_use(const Value *value) {
     return value->first_use && !value->first_use->next;
 }
 
+/* The instruction itself, or the first after it that is no phi. */
+static inline Value *ir_skip_phis(Value *value) {
+    while (value->operation == OP_PHI)
+        value = value->next;
+    return value;
+}
+
 static inline bool ir_is_divergent(const Value *value) {
     return value->flags & FLAG_DIVERGENT;
 }

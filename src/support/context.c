@@ -59,10 +59,23 @@ Status context_guard(Context *context, void (*job)(void *data), void *data) {
     return (Status){NULL};
 }
 
+/* In a file whose lines end in a carriage return alone, the first comment would swallow the rest. */
+static String with_line_feeds(Arena *arena, String text) {
+    if (!text.size || memchr(text.bytes, '\n', text.size) || !memchr(text.bytes, '\r', text.size))
+        return text;
+    char *bytes = arena_copy(arena, text.bytes, text.size);
+    for (size_t index = 0; index < text.size; index++)
+        if (bytes[index] == '\r')
+            bytes[index] = '\n';
+    return (String){bytes, text.size};
+}
+
 const Source *context_add_source(Context *context, const char *name, String text, bool is_binary) {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
     if (!is_binary && string_starts_with(text, byte_order_mark))
         text = (String){text.bytes + strlen(byte_order_mark), text.size - strlen(byte_order_mark)};
+    if (!is_binary)
+        text = with_line_feeds(context->arena, text);
     uint64_t first_position = 1;
     if (context->sources.count)
         first_position += ARRAY_LAST(context->sources)->first_position + ARRAY_LAST(context->sources)->text.size;

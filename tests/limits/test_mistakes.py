@@ -97,6 +97,7 @@ def test_line_ends_marks_comments_and_file_names_change_nothing(command):
     spellings = {
         "plain": plain,
         "dos": b"\xef\xbb\xbf" + plain.replace(b"\n", b"\r\n"),
+        "carriage returns": b"; first\r" + plain.replace(b"\n", b"\r"),
         "comments": comment + plain + comment[:-1],
         os.fsdecode(b'a "b"\n\xe9%s\xff'): plain,
     }

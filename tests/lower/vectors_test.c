@@ -138,6 +138,67 @@ static void reductions_take_every_lane(void **state) {
     }
 }
 
+/* Here # is the number of lanes. */
+static void check_counted_shapes(const char *operation, Source *source) {
+    for (const Shape *shape = shapes; shape < shapes + COUNT_OF(shapes); shape++) {
+        char lanes[TEXT_SIZE], counted[TEXT_SIZE];
+        substitute(counted, operation, '#', format_text(lanes, "%u", shape->lanes));
+        check_shape(shape, counted, "", source);
+    }
+}
+
+static uint32_t first_reversed(uint32_t lane, uint32_t lanes, uint32_t key) {
+    (void)key;
+    return lanes - 1 - lane;
+}
+
+static void intrinsics_move_lanes(void **state) {
+    (void)state;
+    check_shapes("%r = call $ @llvm.vector.reverse($ %a)", first_reversed);
+    check_shapes("%part = call <1 x ?> @llvm.vector.extract($ %b, i64 0)\n"
+                 "%r = call $ @llvm.vector.insert($ %a, <1 x ?> %part, i64 1)",
+                 first_into_one);
+}
+
+static uint32_t second_below_key(uint32_t lane, uint32_t lanes, uint32_t key) {
+    return lane < key ? lanes + lane : lane;
+}
+
+/* The lanes that would wrap past 255 are not active. */
+static void lane_masks_do_not_wrap(void **state) {
+    (void)state;
+    check_counted_shapes("%count = trunc i32 %key to i8\n%base = sub i8 255, %count\n"
+                         "%mask = call <# x i1> @llvm.get.active.lane.mask(i8 %base, i8 255)\n"
+                         "%r = select <# x i1> %mask, $ %b, $ %a",
+                         second_below_key);
+}
+
+/* The lanes from the key on are set. */
+#define MASK_FROM_KEY                                                                     \
+    "%steps = call <# x i32> @llvm.stepvector()\n"                                        \
+    "%one = insertelement <# x i32> poison, i32 %key, i32 0\n"                            \
+    "%keys = shufflevector <# x i32> %one, <# x i32> poison, <# x i32> zeroinitializer\n" \
+    "%mask = icmp uge <# x i32> %steps, %keys\n"
+
+static uint32_t below_key_into_zero(uint32_t lane, uint32_t lanes, uint32_t key) {
+    return lane == 0 && key > 0 ? lanes + key - 1 : lane;
+}
+
+static void searches_find_their_lane(void **state) {
+    (void)state;
+    check_counted_shapes(MASK_FROM_KEY "%i = call i32 @llvm.experimental.cttz.elts(<# x i1> %mask, i1 true)\n"
+                                       "%e = extractelement $ %b, i32 %i\n%r = insertelement $ %a, ? %e, i32 %i",
+                         second_at_key);
+    check_counted_shapes("%n = call i64 @llvm.experimental.cttz.elts(<# x i8> zeroinitializer, i1 false)\n"
+                         "%is_all = icmp eq i64 %n, #\n%r = select i1 %is_all, $ %a, $ %b",
+                         first_whole);
+    check_counted_shapes(MASK_FROM_KEY
+                         "%below = xor <# x i1> %mask, splat (i1 true)\n%none = extractelement $ %a, i32 0\n"
+                         "%e = call ? @llvm.experimental.vector.extract.last.active($ %b, <# x i1> %below, ? %none)\n"
+                         "%r = insertelement $ %a, ? %e, i32 0",
+                         below_key_into_zero);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(indices_known_at_run_time),
@@ -146,6 +207,9 @@ int main(void) {
         cmocka_unit_test(reductions_take_every_lane),
         cmocka_unit_test(aggregates_go_round_loops),
         cmocka_unit_test(values_pass_through_calls),
+        cmocka_unit_test(intrinsics_move_lanes),
+        cmocka_unit_test(lane_masks_do_not_wrap),
+        cmocka_unit_test(searches_find_their_lane),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -33,15 +33,24 @@ def run_on_host(programs: list[str]) -> list[list[int]]:
     """The words of `out` for each program. They are compiled together, which saves most of the time."""
     module = "declare i32 @host_lane()\ndeclare void @host_barrier()\n"
     module += "\n".join(for_host(ir, number) for number, ir in enumerate(programs))
+    return run_module(module, ".ll", len(programs))
+
+
+def run_c_on_host(prelude: str, programs: list[str]) -> list[list[int]]:
+    renamed = (source.replace(" test(", f" program{number}_test(") for number, source in enumerate(programs))
+    return run_module(prelude + "".join(renamed), ".c", len(programs))
+
+
+def run_module(module: str, suffix: str, count: int) -> list[list[int]]:
     with tempfile.TemporaryDirectory() as folder:
-        source, built = Path(folder, "programs.ll"), Path(folder, "programs.so")
+        source, built = Path(folder, "programs" + suffix), Path(folder, "programs.so")
         source.write_text(module)
         lanes = Path(__file__).with_name("lanes.c")
         command = ["clang-22", "-w", "-O0", "-fno-crash-diagnostics", "-shared", "-fPIC", source, lanes, "-lm"]
         subprocess.run([*command, "-o", built], check=True, capture_output=True)
         library = ctypes.CDLL(str(built))
     answers = []
-    for number in range(len(programs)):
+    for number in range(count):
         out = (ctypes.c_uint32 * WORDS)()
         library.host_run(library[f"program{number}_test"], out, (ctypes.c_uint32 * WORDS)(*INPUT))
         answers.append(list(out))

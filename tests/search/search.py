@@ -14,7 +14,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from host import INPUT, WORDS, run_on_host
+from host import INPUT, WORDS, run_c_on_host, run_on_host
+from loops import HOST_PRELUDE, LoopProgram
 from programs import Program
 
 BATCH = 25
@@ -23,7 +24,17 @@ CPUS = ["gfx600", "gfx700", "gfx803", "gfx900", "gfx906", "gfx908", "gfx90a", "g
 CPUS += ["gfx1010", "gfx1030", "gfx1100", "gfx1151", "gfx1201"]
 
 
-def flags_for(program: Program, cpus: list[str]) -> list[str]:
+AnyProgram = Program | LoopProgram
+KINDS: dict[str, type[AnyProgram]] = {"flow": Program, "loops": LoopProgram}
+
+
+def answers(programs: list[AnyProgram]) -> list[list[int]]:
+    """They are all of one kind."""
+    sources = [each.source for each in programs if isinstance(each, LoopProgram)]
+    return run_c_on_host(HOST_PRELUDE, sources) if sources else run_on_host([each.text for each in programs])
+
+
+def flags_for(program: AnyProgram, cpus: list[str]) -> list[str]:
     rng = random.Random(f"{program.seed} flags")
     cpu = rng.choice([cpu for cpu in cpus if cpu != "gfx600" or not program.has_flat] or ["gfx700"])
     flags = [f"-mcpu={cpu}", rng.choice(["-O0", "-O1", "-O2", "-O2", "-O2", "-O3"])]
@@ -51,7 +62,7 @@ def failure(lanec: str, ir: str, flags: list[str], expected: list[int]) -> str |
     return None
 
 
-def reduce(lanec: str, program: Program, flags: list[str], why: str) -> Program:
+def reduce(lanec: str, program: AnyProgram, flags: list[str], why: str) -> AnyProgram:
     """Leaves out ever smaller runs of the program's parts, as long as it fails at the same stage."""
     stage = why.partition(":")[0]
     size = len(program.parts)
@@ -59,17 +70,17 @@ def reduce(lanec: str, program: Program, flags: list[str], why: str) -> Program:
         size = (size + 1) // 2
         parts = [part for part in program.parts if part not in program.left_out]
         for first in range(0, len(parts), size):
-            smaller = Program(program.seed, program.left_out | set(parts[first : first + size]))
-            expected = run_on_host([smaller.text])[0] if stage == "wrong" else [0] * WORDS
+            smaller = type(program)(program.seed, program.left_out | set(parts[first : first + size]))
+            expected = answers([smaller])[0] if stage == "wrong" else [0] * WORDS
             if (failure(lanec, smaller.text, flags, expected) or "").startswith(stage):
                 program = smaller
     return program
 
 
-def with_answers(programs: list[Program]) -> list[tuple[Program, list[int]]]:
+def with_answers(programs: list[AnyProgram]) -> list[tuple[AnyProgram, list[int]]]:
     """Without the few programs on which the host's compiler itself fails."""
     try:
-        return list(zip(programs, run_on_host([each.text for each in programs]), strict=True))
+        return list(zip(programs, answers(programs), strict=True))
     except subprocess.CalledProcessError as error:
         if b"error in backend" not in error.stderr:
             sys.exit(error.stderr.decode())
@@ -88,6 +99,7 @@ def replay(lanec: str, paths: list[Path]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--lanec", default="build/lanec")
+    parser.add_argument("--kind", choices=KINDS, default="flow", help="see programs.py and loops.py")
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--count", type=int, default=200)
     parser.add_argument("--cpus", nargs="+", default=CPUS)
@@ -101,7 +113,7 @@ def main() -> None:
     tried = found = 0
     end = options.first + options.count
     for first in range(options.first, end, BATCH):
-        programs = [Program(seed) for seed in range(first, min(first + BATCH, end))]
+        programs = [KINDS[options.kind](seed) for seed in range(first, min(first + BATCH, end))]
         for program, expected in with_answers(programs):
             tried += 1
             flags = flags_for(program, options.cpus)

@@ -110,9 +110,7 @@ static Value *lower_instruction(Emitter *out, Value *instruction) {
 
 /* What is made of a phi goes after the block's last phi, where it must not be lowered again. */
 static void lower_block(Emitter *out, Value *first_unlowered) {
-    Value *body = first_unlowered;
-    while (body->operation == OP_PHI)
-        body = body->next;
+    Value *body = ir_skip_phis(first_unlowered);
     for (Value *instruction = first_unlowered, *next; instruction; instruction = next) {
         bool is_phi = instruction->operation == OP_PHI;
         next = is_phi && instruction->next->operation != OP_PHI ? body : instruction->next;

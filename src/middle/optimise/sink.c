@@ -41,13 +41,6 @@ static bool is_worth_sinking(const Value *value) {
     return words <= (value->type.bits == 1 && ir_is_divergent(value) ? 0 : type_words(value->type));
 }
 
-static Value *first_after_phis(const Block *block, Value **known) {
-    Value *value = known[block->id] ? known[block->id] : block->first;
-    while (value->operation == OP_PHI)
-        value = value->next;
-    return value;
-}
-
 void optimise_sink(Function *function, const MiddleOptions *options) {
     (void)options;
     Value **starts = NEW_ARRAY(function->context->scratch, Value *, function->block_count);
@@ -59,7 +52,7 @@ void optimise_sink(Function *function, const MiddleOptions *options) {
                 is_unchanging_load(value) && !ir_is_divergent(value) && !(value->flags & FLAG_UNCLOBBERED);
             if (latest == block || !(is_speculatable(value) || is_scalar_load) || !is_worth_sinking(value))
                 continue;
-            move_before(value, first_after_phis(latest, starts));
+            move_before(value, starts[latest->id] ? starts[latest->id] : ir_skip_phis(latest->first));
             starts[latest->id] = value;
         }
     }

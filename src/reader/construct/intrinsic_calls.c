@@ -1,55 +1,13 @@
 /* Calls of llvm.* functions. Hints are dropped, and what has a simpler or newer form gets it. */
+#include "reader/construct/intrinsic_calls.h"
 #include "ir/print.h"
 #include "reader/construct/callee.h"
-#include "reader/construct/calls.h"
 #include "reader/construct/metadata.h"
-
-static Type result_type(const Call *call) {
-    return call->prototype.result.parameter.type;
-}
-
-static void require(Reader *reader, const Call *call, bool is_right) {
-    if (!is_right)
-        READER_FAIL(reader, "'%.*s' has the wrong operands or result", STRING_ARGUMENTS(call->intrinsic->name));
-}
-
-static Value *argument(Reader *reader, const Call *call, uint32_t index) {
-    require(reader, call, index < call->prototype.parameter_count);
-    return call->arguments[index];
-}
-
-static uint64_t constant_argument(Reader *reader, const Call *call, uint32_t index) {
-    require(reader, call, ir_is_constant(argument(reader, call, index)));
-    return call->arguments[index]->bits;
-}
 
 /* The metadata is a string, or a tuple of one. Empty where there is none. */
 static String metadata_argument(const Call *call) {
     Metadata *node = metadata_load(call->unit, call->metadata);
     return (node->kind == METADATA_TUPLE ? metadata_operand(call->unit, node, 0) : node)->text;
-}
-
-/* Each lane of the result is a lane of `part`, where that covers it, or else of `rest`. */
-static Value *splice_lanes(Reader *reader, Type type, Value *rest, Value *part, int64_t first, int64_t step) {
-    Builder *builder = &reader->builder;
-    Value **lanes = NEW_UNSET(reader->context->scratch, Value *, type.lanes);
-    FOR_EACH_INDEX (lane, type.lanes) {
-        int64_t pick = first + step * lane;
-        bool is_covered = pick >= 0 && pick < part->type.lanes;
-        if (!is_covered && !rest)
-            READER_FAIL(reader, "the index is beyond the vector");
-        Value *index = ir_constant(builder->function, INT_TYPE(32), is_covered ? (uint64_t)pick : lane);
-        lanes[lane] =
-            ir_build(builder, OP_EXTRACT_ELEMENT, type_element(type), VALUES(is_covered ? part : rest, index));
-    }
-    return construct_composite(reader, type, lanes, type.lanes);
-}
-
-static Value *step_vector(Reader *reader, Type type) {
-    Value **lanes = NEW_UNSET(reader->context->scratch, Value *, type.lanes);
-    FOR_EACH_INDEX (lane, type.lanes)
-        lanes[lane] = ir_constant(reader->builder.function, type_element(type), lane);
-    return construct_composite(reader, type, lanes, type.lanes);
 }
 
 static Value *replace(Reader *reader, const Call *call, Intrinsic intrinsic) {
@@ -70,17 +28,6 @@ static Value *replace(Reader *reader, const Call *call, Intrinsic intrinsic) {
     case INTRINSIC_OBJECTSIZE:
         require(reader, call, type.kind == TYPE_INT);
         return ir_constant(function, type, constant_argument(reader, call, 1) ? 0 : UINT64_MAX);
-    case INTRINSIC_STEPVECTOR: require(reader, call, type.kind == TYPE_INT); return step_vector(reader, type);
-    case INTRINSIC_VECTOR_REVERSE:
-        return splice_lanes(reader, type, NULL, argument(reader, call, 0), type.lanes - 1, -1);
-    case INTRINSIC_VECTOR_EXTRACT: {
-        uint32_t first = (uint32_t)constant_argument(reader, call, 1);
-        return splice_lanes(reader, type, NULL, call->arguments[0], first, 1);
-    }
-    case INTRINSIC_VECTOR_INSERT: {
-        uint32_t first = (uint32_t)constant_argument(reader, call, 2);
-        return splice_lanes(reader, type, call->arguments[0], call->arguments[1], -(int64_t)first, 1);
-    }
     default: return type.kind == TYPE_VOID ? NULL : ir_undef(function, type);
     }
 }
@@ -194,6 +141,8 @@ Value *construct_intrinsic_call(Reader *reader, const Call *call) {
     if (!call->intrinsic->callee)
         call->intrinsic->callee = callee_from_name(reader, call->intrinsic->name);
     const Callee *callee = call->intrinsic->callee;
+    if (callee->intrinsic >= INTRINSIC_STEPVECTOR && callee->intrinsic <= INTRINSIC_GET_ACTIVE_LANE_MASK)
+        return construct_lane_intrinsic(reader, call, callee->intrinsic);
     if (intrinsic_traits(callee->intrinsic) & TRAIT_REPLACED)
         return replace(reader, call, callee->intrinsic);
     if (is_bfloat_dot(callee->intrinsic) && argument(reader, call, 0)->type.kind == TYPE_INT)

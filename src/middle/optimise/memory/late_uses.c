@@ -107,17 +107,10 @@ static bool scan_instruction(Row *row, const Value *value, bool is_on_side) {
     return !ir_has_side_effects(value) || is_simple_access(value) || value == value->block->last;
 }
 
-static Value *first_after_phis(const Block *block) {
-    Value *value = block->first;
-    while (value->operation == OP_PHI)
-        value = value->next;
-    return value;
-}
-
 static bool scan_block(Row *row, const Block *block, bool is_on_side) {
     bool has_waited = row->put_off_count;
     uint32_t cost = 0;
-    for (const Value *value = first_after_phis(block); value; value = value->next) {
+    for (const Value *value = ir_skip_phis(block->first); value; value = value->next) {
         if (!scan_instruction(row, value, is_on_side))
             return false;
         row->has_gained |= has_waited && is_slow_load(value);
@@ -131,7 +124,7 @@ static uint32_t plan_row(Row *row, Block *block) {
     row->number++;
     row->held_words = row->put_off_count = 0;
     /* Whatever in the first block cannot wait, the row starts after it. */
-    for (const Value *value = first_after_phis(block); value; value = value->next) {
+    for (const Value *value = ir_skip_phis(block->first); value; value = value->next) {
         if (!scan_instruction(row, value, false)) {
             row->number++;
             row->held_words = row->put_off_count = 0;
@@ -204,7 +197,7 @@ static Block *put_off_along(Row *row, Block *first, uint32_t step_count) {
     Block *last = first;
     FOR_EACH_INDEX (index, step_count)
         last = find_step(last, &step) ? step.join : last;
-    row->destination = first_after_phis(last);
+    row->destination = ir_skip_phis(last->first);
     for (Block *block = first; block != last && find_step(block, &step); block = step.join) {
         take_out(row, block, &step);
         FOR_EACH_INDEX (side, 2)
