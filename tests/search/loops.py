@@ -116,7 +116,7 @@ class LoopProgram:
         if kind.startswith("unsigned") or rng.random() < 0.75:
             head = f"for ({kind} {counter} = 0; {counter} < {bound.text}; {counter} += {step})"
         else:
-            head = f"for ({kind} {counter} = {bound.text} - 1; {counter} >= 0; {counter} -= {step})"
+            head = f"for ({kind} {counter} = (int)({bound.text}) - 1; {counter} >= 0; {counter} -= {step})"
         return [
             head + " {",
             *self.block(name, [*variables, Ranged(counter, 0, max(bound.most - 1, 0))], depth + 1),
