@@ -13,8 +13,10 @@ from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parents[2]
-PAGES = {str(path.relative_to(ROOT)): path.read_text() for path in sorted(ROOT.glob("docs/**/*.md"))}
+ROOT = Path(__file__).resolve().parents[2]
+PAGES = {
+    str(path.relative_to(ROOT)): path.read_text() for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+}
 LOOSELY = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 PROGRAMS_NEEDED = {"docs/clients/clang.md": "clang-22", "docs/clients/julia.md": "llvm-as-15"}
 
@@ -61,6 +63,29 @@ def test_python(page):
     examples = doctest.DocTestParser().get_doctest("\n".join(blocks(page, "pycon")), {}, page, page, 0)
     outcome = doctest.DocTestRunner(optionflags=LOOSELY).run(examples)
     assert outcome.attempted and not outcome.failed
+
+
+def anchors(path):
+    headings = re.findall(r"^#+ (.*)", path.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def links(page):
+    """The file and the heading that each of a page's links within the project leads to."""
+    prose = re.sub(r"```.*?```", "", PAGES[page], flags=re.DOTALL)
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        yield ((ROOT / page).parent / file).resolve() if file else ROOT / page, anchor
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links(page):
+    for path, anchor in links(page):
+        assert path.exists()
+        assert not anchor or anchor in anchors(path)
+
+
+def test_the_readme_leads_to_every_page():
+    assert {ROOT / page for page in PAGES} - {path for path, _ in links("README.md")} == {ROOT / "README.md"}
 
 
 def test_the_rows_that_the_guide_to_extending_quotes_are_real():
