@@ -11,7 +11,8 @@ from pathlib import Path
 
 from common import cpu_seconds, lanec, run
 
-SHAPES = ["straight", "branches", "pressure", "nest"]
+# The largest size of each shape. Deeper nesting than this keeps more lane masks live than lanec's limit.
+SHAPES = {"straight": 10000, "branches": 10000, "pressure": 10000, "nest": 3000}
 SIZES = [10, 30, 100, 300, 1000, 3000, 10000]
 LAST_SECONDS = 2.0  # a compiler that takes longer gets no larger size
 COLOURS = {"llc-22": "#c2571a", "lanec": "#1f6fb2"}
@@ -24,7 +25,7 @@ Series = list[tuple[int, float]]
 
 def measure(command: list[object], shape: str, scratch: Path) -> Series:
     series = []
-    for size in SIZES:
+    for size in SIZES[: SIZES.index(SHAPES[shape]) + 1]:
         source = scratch / "in.ll"
         source.write_text(run([Path(__file__).with_name("shapes.py"), shape, size]).stdout)
         whole = [*command, "-O2", "-filetype=obj", source, "-o", scratch / "out.o"]
