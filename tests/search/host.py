@@ -47,6 +47,7 @@ def run_module(module: str, suffix: str, count: int) -> list[list[int]]:
         source.write_text(module)
         lanes = Path(__file__).with_name("lanes.c")
         command = ["clang-22", "-w", "-O0", "-fno-crash-diagnostics", "-shared", "-fPIC", source, lanes, "-lm"]
+        command.append("--rtlib=compiler-rt")  # GCC 12's runtime cannot round to bfloat
         subprocess.run([*command, "-o", built], check=True, capture_output=True)
         library = ctypes.CDLL(str(built))
     answers = []
