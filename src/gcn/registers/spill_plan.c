@@ -82,20 +82,22 @@ static int32_t count_copies(const MachineInstruction *instruction, const Machine
 int32_t spill_room_needed(const Spiller *spiller, const MachineInstruction *instruction, int32_t dying) {
     const MachineFunction *function = spiller->function;
     bool reuses_sources = !results_avoid_sources(function, instruction);
-    int32_t room = 0;
+    int32_t results = 0;
+    int32_t copies = 0;
     FOR_EACH_INDEX (index, (uint32_t)instruction->result_count + instruction->source_count) {
         const MachineOperand *operand = &instruction->operands[index];
         if (operand->kind != MACHINE_TEMPS || operand_bank(function, operand) != spiller->bank)
             continue;
         bool is_result = index < instruction->result_count;
         if (is_result)
-            room += operand->width;
+            results += operand->width;
         else if (operand_is_constrained(operand))
-            room += count_copies(instruction, operand);
+            copies += count_copies(instruction, operand);
         /* A tuple can count on no dying source's registers, as they may lie anywhere. */
         reuses_sources &= !operand_is_constrained(operand) || (!is_result && !(operand->constraints & CONSTRAINT_TIED));
     }
-    return reuses_sources && instruction->result_count == 1 && dying && room ? room - 1 : room;
+    bool result_replaces_source = reuses_sources && instruction->result_count == 1 && results && dying;
+    return copies + (result_replaces_source ? 0 : results);
 }
 
 int32_t spill_survivors(const Spiller *spiller, const MachineInstruction *instruction) {
